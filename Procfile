@@ -1,0 +1,1 @@
+web: antiphon serve --port $PORT
