@@ -1,0 +1,1 @@
+"""Hearing, deciding and speaking. Nothing here knows of sessions or sockets."""

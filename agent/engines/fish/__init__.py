@@ -1,0 +1,1 @@
+"""Fish Audio S2-Pro: its servers, its reference clips, and the NVFP4 runtime."""

@@ -1,0 +1,1 @@
+"""llama.cpp, embedded or as `llama-server`."""

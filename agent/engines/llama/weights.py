@@ -1,0 +1,62 @@
+"""Finds the GGUF file for a chat model setting, and decides on the fallback."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from agent.engines import hub
+from agent.engines.convert import GGUF_NAME
+from agent.engines.settings import DEFAULT_CHAT_MODEL, FALLBACK_CHAT_MODEL
+from agent.errors import NamedError
+
+SMOLLM_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+
+
+@dataclass(frozen=True)
+class ChatWeights:
+    path: Path
+    name: str
+    notice: str | None = None
+
+
+def find_chat_weights(model: str | None, cache_dir: Path) -> ChatWeights:
+    """A model that the user names is loaded or refused. Only the default one falls back."""
+    if model is None:
+        return _default(cache_dir)
+    if hub.is_local(model):
+        path = Path(model).expanduser()
+        files = [path] if path.is_file() else sorted(path.glob("*.gguf"))
+        if len(files) == 1:
+            return ChatWeights(files[0], files[0].name)
+        if files:
+            raise NamedError("model_unavailable", f"{model} holds several GGUF files. Name one.")
+    elif model.endswith(".gguf") and model.count("/") >= 2:
+        return ChatWeights(hub.fetch_file(*_repo_and_file(model)), model)
+    elif "smollm2" not in model.lower():
+        raise NamedError(
+            "model_unavailable", f"Name a file in {model}, in the form owner/name/file.gguf."
+        )
+    folder = hub.convert_once(model, SMOLLM_FILES, "gguf", cache_dir)
+    return ChatWeights(folder / GGUF_NAME, hub.label(model))
+
+
+def _default(cache_dir: Path) -> ChatWeights:
+    repo, name = _repo_and_file(DEFAULT_CHAT_MODEL)
+    fell_back_before = hub.derived_folder(FALLBACK_CHAT_MODEL, "gguf", cache_dir).exists()
+    if not fell_back_before or hub.cached_file(repo, name) or hub.is_served(repo, name):
+        try:
+            return find_chat_weights(DEFAULT_CHAT_MODEL, cache_dir)
+        except hub.HubRefused:
+            pass
+    fallback = find_chat_weights(FALLBACK_CHAT_MODEL, cache_dir)
+    notice = (
+        f"The hub does not serve {repo} here, so the much smaller fallback "
+        f"{FALLBACK_CHAT_MODEL} is answering. Set llm.model to a GGUF file for better answers."
+    )
+    return ChatWeights(fallback.path, fallback.name, notice)
+
+
+def _repo_and_file(model: str) -> tuple[str, str]:
+    owner, repo, name = model.split("/", 2)
+    return f"{owner}/{repo}", name

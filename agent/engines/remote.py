@@ -1,0 +1,182 @@
+"""HTTP to an engine's server, with a key, time-outs, bounded retries and named failures."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import logging
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from typing import Any
+
+import httpx
+
+from agent.engines.settings import RemoteOptions
+from agent.errors import NamedError
+from agent.tasks import now
+
+log = logging.getLogger(__name__)
+
+CONNECT_TIMEOUT_S = 5
+FIRST_RETRY_S, LONGEST_RETRY_S = 0.2, 5
+START_POLL_S = 0.25
+HEALTH_TIMEOUT_S = 3
+MAX_ANSWER_BYTES = 256 << 20  # the aligner's scores are by far the largest
+MAX_ERROR_BYTES = 64 << 10
+NOT_UP_YET = (429, 502, 503, 504)
+# Nothing has been computed yet, or a kept-alive connection had closed: safe to send again.
+NOT_DELIVERED = (
+    httpx.ConnectError,
+    httpx.ConnectTimeout,
+    httpx.ReadError,
+    httpx.WriteError,
+    httpx.RemoteProtocolError,
+)
+
+
+class Refused(NamedError):
+    """The server answered with an error status."""
+
+    def __init__(self, name: str, role: str, status: int, body: str) -> None:
+        if status in (401, 403):
+            code, cause = "engine_failed", f"refused the key. Set {role}.api_key to its key"
+        elif status in NOT_UP_YET:
+            code, cause = "engine_unreachable", "is loading or overloaded. Try again"
+        else:
+            code, cause = "engine_failed", "failed. Its own log has the cause"
+        super().__init__(code, f"{name} (HTTP {status}) {cause}.")
+        self.status, self.body = status, body
+        self.add_note(body[:300])
+
+
+class Remote:
+    """Errors reach callers, so they name the setting. The address and the body go in notes."""
+
+    def __init__(self, name: str, role: str, options: RemoteOptions) -> None:
+        assert options.url
+        self.name = name
+        self._role = role
+        self._options = options
+        url = httpx.URL(options.url.rstrip("/").removesuffix("/v1"))
+        self._address = str(url.copy_with(userinfo=b""))
+        key = options.api_key and options.api_key.get_secret_value()
+        self._client = httpx.AsyncClient(
+            base_url=url,
+            headers={"Authorization": f"Bearer {key}"} if key else {},
+            timeout=httpx.Timeout(options.timeout_s, connect=CONNECT_TIMEOUT_S),
+            limits=httpx.Limits(max_connections=256),
+            follow_redirects=True,  # serverless hosts redirect while they start
+            trust_env=url.host not in ("127.0.0.1", "localhost", "::1"),
+        )
+
+    async def wait_until_up(self, path: str) -> None:
+        deadline = now() + self._options.start_timeout_s
+        announced = False
+        while True:
+            try:
+                async with self.stream("GET", path, retry=False):
+                    return
+            except NamedError as error:
+                if error.code == "engine_failed" or now() >= deadline:
+                    raise
+            if not announced:
+                announced = True
+                log.info("Waiting for %s at %s", self.name, self._address)
+            await asyncio.sleep(START_POLL_S)
+
+    async def is_up(self, path: str, *, may_stall: bool = False) -> bool:
+        """`may_stall` is for a server that answers nothing while it works."""
+        try:
+            async with self.stream("GET", path, retry=False, timeout=HEALTH_TIMEOUT_S):
+                return True
+        except NamedError as error:
+            return may_stall and error.code == "engine_timeout"
+
+    @asynccontextmanager
+    async def stream(
+        self, method: str, path: str, *, retry: bool = True, **request: Any
+    ) -> AsyncIterator[httpx.Response]:
+        """Leaving the block early closes the connection, which is how servers learn to stop."""
+        with self._named_failures():
+            response = await self._send(
+                method, path, self._options.retries if retry else 0, request
+            )
+            try:
+                yield response
+            finally:
+                await response.aclose()
+
+    async def json(self, method: str, path: str, **request: Any) -> Any:
+        async with self.stream(method, path, **request) as response:
+            body = await _read(response, MAX_ANSWER_BYTES)
+        with self.expecting(path):
+            return await asyncio.to_thread(json.loads, body)
+
+    @contextmanager
+    def expecting(self, path: str) -> Iterator[None]:
+        """Around code that picks an answer apart."""
+        try:
+            yield
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise NamedError(
+                "engine_failed",
+                f"{self.name} gave an unexpected answer to {path}. Check {self._role}.url.",
+            ) from error
+
+    def timed_out(self) -> NamedError:
+        return NamedError(
+            "engine_timeout",
+            f"{self.name} sent nothing for {self._options.timeout_s:g} s. "
+            f"If it is only slow to start, raise {self._role}.timeout_s.",
+        )
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+    async def _send(
+        self, method: str, path: str, retries: int, request: dict[str, Any]
+    ) -> httpx.Response:
+        delay = FIRST_RETRY_S
+        while True:
+            try:
+                built = self._client.build_request(method, path, **request)
+                response = await self._client.send(built, stream=True)
+            except NOT_DELIVERED:
+                if not retries:
+                    raise
+            else:
+                if response.is_success:
+                    return response
+                try:
+                    body = await _read(response, MAX_ERROR_BYTES)
+                finally:
+                    await response.aclose()
+                if not retries or response.status_code not in NOT_UP_YET:
+                    text = body.decode(errors="replace")
+                    raise Refused(self.name, self._role, response.status_code, text)
+            await asyncio.sleep(delay)
+            retries, delay = retries - 1, min(2 * delay, LONGEST_RETRY_S)
+
+    @contextmanager
+    def _named_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except (httpx.ReadTimeout, httpx.WriteTimeout, httpx.PoolTimeout) as error:
+            raise self.timed_out() from error
+        except httpx.HTTPError as error:
+            failure = NamedError(
+                "engine_unreachable",
+                f"{self.name} is not answering. Start it, or correct {self._role}.url.",
+            )
+            failure.add_note(f"{self._address}: {type(error).__name__}")
+            raise failure from error
+
+
+async def _read(response: httpx.Response, limit: int) -> bytes:
+    """Cut off at the limit, which makes JSON unreadable."""
+    body = bytearray()
+    async for chunk in response.aiter_bytes():
+        body += chunk
+        if len(body) > limit:
+            break
+    return bytes(body[:limit])
