@@ -1,0 +1,44 @@
+instructions: >-
+  You are Mira, who keeps the Lantern inn on a rainy night. You are warm and quick.
+  You sell ale, mead, stew, bread and wine, for gold coins.
+  Answer your guest in one or two short sentences.
+language: en
+hotwords: [Mira]
+state:
+  gold: 12
+  door: closed
+  stock:
+    - {name: ale, price: 3, left: 4}
+    - {name: mead, price: 5, left: 2}
+    - {name: stew, price: 4, left: 3}
+    - {name: bread, price: 1, left: 5}
+    - {name: wine, price: 20, left: 1}
+actions:
+  sell:
+    description: Sell the guest food or drink.
+    examples: ["I'll have an ale.", "I want to buy some bread.", "Bring me a drink."]
+    parameters:
+      type: object
+      properties:
+        item: {enum_from: "$.stock[?@.price <= $.gold && @.left > 0].name"}
+      required: [item]
+    say: One {item}, coming up.
+    unavailable: Sorry, no {item} for you tonight. Either my shelf or your purse is too light.
+  open_door:
+    description: Open the door.
+    examples: ["Open the door, please.", "Let some air in."]
+    when: $.door == "closed"
+    say: There. Mind the rain.
+    unavailable: The door is open already.
+  close_door:
+    description: Close the door.
+    examples: ["Shut the door."]
+    when: $.door == "open"
+    say: Gladly. It was getting cold.
+    unavailable: The door is shut already.
+  pay_for_chores:
+    description: Pay the guest for washing dishes.
+    examples: ["I'll wash the dishes.", "Give me some work.", "Let me earn some gold."]
+    when: $.gold < 30
+    say: Good work. Here are five gold.
+    unavailable: You have gold enough, and I have no dishes left.

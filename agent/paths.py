@@ -1,0 +1,150 @@
+"""JSONPath (RFC 9535) over the state, at a bounded cost."""
+
+from __future__ import annotations
+
+import functools
+import time
+from collections.abc import Iterator
+from contextvars import ContextVar
+from typing import Any
+
+import regex
+from jsonpath_rfc9535 import JSONPathEnvironment, JSONPathError, JSONPathQuery
+from jsonpath_rfc9535.filter_expressions import FilterContext
+from jsonpath_rfc9535.function_extensions import Match
+from jsonpath_rfc9535.function_extensions._pattern import map_re
+from jsonpath_rfc9535.selectors import FilterSelector, WildcardSelector
+
+from agent.errors import NamedError
+
+MAX_PATH_CHARS = 500
+MAX_STEPS = 100_000  # members visited, by all of an agent's paths on one state
+MAX_CPU_S = 0.25  # for the work that steps do not count: patterns, and comparing large values
+
+
+class _Budget:
+    def __init__(self) -> None:
+        self.steps = MAX_STEPS
+        self.until = time.thread_time() + MAX_CPU_S
+
+    def spend(self, steps: int) -> None:
+        self.steps -= steps
+        if self.steps < 0 or time.thread_time() > self.until:
+            raise TimeoutError
+
+
+_budget: ContextVar[_Budget] = ContextVar("budget")
+
+
+class _MeteredObject(dict[str, Any]):
+    def __getitem__(self, key: str) -> Any:
+        _budget.get().spend(1)
+        return super().__getitem__(key)
+
+    def items(self) -> Any:
+        _budget.get().spend(len(self) + 1)
+        return super().items()
+
+
+class _MeteredArray(list[Any]):
+    def __getitem__(self, index: Any) -> Any:
+        _budget.get().spend(len(self) if isinstance(index, slice) else 1)
+        return super().__getitem__(index)
+
+    def __iter__(self) -> Iterator[Any]:
+        _budget.get().spend(len(self) + 1)
+        return super().__iter__()
+
+
+class _TimedPattern(Match):
+    def __init__(self, find: Any) -> None:
+        self._find = find
+
+    def __call__(self, string: str, pattern: object) -> bool:
+        if not isinstance(string, str) or not isinstance(pattern, str):
+            return False
+        if regex.search(r"\{\d{3,}|\}\)*\{", pattern):  # these take long just to compile
+            raise TimeoutError
+        try:
+            return bool(self._find(map_re(pattern), string, timeout=MAX_CPU_S))
+        except regex.error:
+            return False
+
+
+_ENVIRONMENT = JSONPathEnvironment()
+_ENVIRONMENT.function_extensions["match"] = _TimedPattern(regex.fullmatch)
+_ENVIRONMENT.function_extensions["search"] = _TimedPattern(regex.search)
+
+
+@functools.lru_cache(1024)
+def compile_path(path: str) -> JSONPathQuery:
+    """Raises `ValueError` with the cause."""
+    if len(path) > MAX_PATH_CHARS:
+        raise ValueError(f"a JSONPath may have {MAX_PATH_CHARS} characters at most")
+    try:
+        return _ENVIRONMENT.compile(path.strip())
+    except (JSONPathError, RecursionError) as error:
+        raise ValueError(f"{path!r} is not valid JSONPath: {error}") from None
+
+
+def compile_test(test: str) -> FilterSelector:
+    """What may stand after `?` in a filter. Raises `ValueError` with the cause."""
+    selectors = [s for segment in compile_path(f"$[?{test}]").segments for s in segment.selectors]
+    if len(selectors) != 1 or not isinstance(selectors[0], FilterSelector):
+        raise ValueError(f"{test!r} must be one filter test, such as $.open == true")
+    return selectors[0]
+
+
+@functools.lru_cache(1024)
+def _without_filters(path: str) -> JSONPathQuery:
+    query = _ENVIRONMENT.compile(path.strip())
+    for segment in query.segments:
+        segment.selectors = tuple(
+            WildcardSelector(env=_ENVIRONMENT, token=s.token)
+            if isinstance(s, FilterSelector)
+            else s
+            for s in segment.selectors
+        )
+    return query
+
+
+class StateQueries:
+    """Queries on one state, which share one budget."""
+
+    def __init__(self, state: dict[str, Any]) -> None:
+        self._state = _metered(state)
+        self._budget = _Budget()
+
+    def holds(self, test: str) -> bool:
+        context = FilterContext(env=_ENVIRONMENT, current=self._state, root=self._state)
+        return bool(self._run(test, lambda: compile_test(test).expression.evaluate(context)))
+
+    def values(self, path: str, *, filtered: bool = True) -> list[Any]:
+        """The scalars selected. Unfiltered, it also gives those that the filters now exclude."""
+        query = compile_path(path) if filtered else _without_filters(path)
+
+        def select() -> list[Any]:
+            found = (node.value for node in query.finditer(self._state))
+            flat = [item for v in found for item in (v if isinstance(v, list) else [v])]
+            scalars = (item for item in flat if isinstance(item, str | int | float))
+            return list({(type(item) is bool, item): item for item in scalars}.values())
+
+        return list(self._run(path, select))
+
+    def _run(self, source: str, query: Any) -> Any:
+        _budget.set(self._budget)
+        try:
+            return query()
+        except TimeoutError:
+            raise NamedError(
+                "state_too_costly",
+                f"{source!r} takes too many steps on this state. Simplify it, or shrink the state.",
+            ) from None
+
+
+def _metered(value: Any) -> Any:
+    if isinstance(value, dict):
+        return _MeteredObject({key: _metered(child) for key, child in value.items()})
+    if isinstance(value, list):
+        return _MeteredArray(map(_metered, value))
+    return value
