@@ -1,0 +1,1 @@
+"""One conversation: its turns, history and outgoing events."""

@@ -1,0 +1,60 @@
+"""Today's schema. A change here needs a new file in `migrations/versions`."""
+
+from __future__ import annotations
+
+import sqlalchemy as sa
+
+metadata = sa.MetaData()
+
+voices = sa.Table(
+    "voices",
+    metadata,
+    sa.Column("id", sa.String(64), primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("seconds", sa.Double, nullable=False),
+    sa.Column("consented_at", sa.Double, nullable=False),
+)
+recordings = sa.Table(
+    "recordings",
+    metadata,
+    sa.Column("voice_id", sa.ForeignKey("voices.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("position", sa.Integer, primary_key=True),
+    sa.Column("flac", sa.LargeBinary, nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+)
+vectors = sa.Table(
+    "vectors",
+    metadata,
+    sa.Column("voice_id", sa.ForeignKey("voices.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("model", sa.String(255), primary_key=True),
+    sa.Column("vector", sa.LargeBinary, nullable=False),  # little-endian float32
+)
+scales = sa.Table(
+    "scales",
+    metadata,
+    sa.Column("model", sa.String(255), primary_key=True),
+    sa.Column("same_person", sa.Double, nullable=False),
+    sa.Column("new_person", sa.Double, nullable=False),
+    sa.Column("centre", sa.LargeBinary),
+)
+# One row, raised by every change above, so that other processes know when to read them again.
+revision = sa.Table("voices_revision", metadata, sa.Column("number", sa.BigInteger, nullable=False))
+
+calls = sa.Table(
+    "calls",
+    metadata,
+    sa.Column("token_hash", sa.String(64), primary_key=True),
+    sa.Column(
+        "epoch", sa.Integer, nullable=False
+    ),  # rises with each resume; an older may not write
+    sa.Column("expires_at", sa.Double, nullable=False, index=True),
+    sa.Column("snapshot", sa.LargeBinary, nullable=False),  # JSON: see `sessions.snapshot`
+)
+
+presets = sa.Table(
+    "presets",
+    metadata,
+    sa.Column("token_hash", sa.String(64), primary_key=True),
+    sa.Column("expires_at", sa.Double, nullable=False, index=True),
+    sa.Column("settings", sa.LargeBinary, nullable=False),  # JSON
+)
