@@ -1,0 +1,1 @@
+"""The Starlette app, its routes and wire formats, and the page."""

@@ -1,0 +1,1 @@
+"""The engines over plain HTTP, most of them in OpenAI's shapes."""

@@ -1,0 +1,142 @@
+// Types for antiphon.js. The fields are those of the wire protocol: see docs/protocol.md.
+
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+export type JsonObject = { [key: string]: Json };
+export type Ref = string | number;
+
+export type Viseme =
+  | "sil" | "PP" | "FF" | "TH" | "DD" | "kk" | "CH" | "SS"
+  | "nn" | "RR" | "aa" | "E" | "ih" | "oh" | "ou";
+
+export interface StartOptions {
+  /** Defaults to the server that this module was loaded from. */
+  url?: string;
+  /** From `POST /v1/tokens`. A function is asked again for each reconnection. */
+  token?: string | (() => string | Promise<string>);
+  /** How long to try to resume a dropped call. 60,000 by default; 0 for not at all. */
+  reconnectMs?: number;
+  agent?: string | JsonObject;
+  state?: JsonObject;
+  turn_detection?: "auto" | "manual";
+  language?: string;
+  voice?: string;
+  consent?: boolean;
+  /** `null` for text only. The audio formats are otherwise the browser's own. */
+  audio_out?: null;
+}
+
+export interface Ready {
+  session_id: string;
+  resume_token: string;
+  resumed: boolean;
+  audio_out: { rate: number; format: string } | null;
+  engines: Record<string, string>;
+  notices: string[];
+  agent: string | null;
+  characters: string[];
+  state: JsonObject | null;
+  missed: number;
+}
+
+interface Timed {
+  start_ms: number;
+  end_ms: number;
+}
+
+export interface Events {
+  /** From the client: the connection dropped. "session.ready" or "close" follows. */
+  reconnecting: {};
+  "session.ready": Ready;
+  "session.exported": { data: string; part: number; parts: number; ref?: Ref };
+  "session.imported": { ref?: Ref };
+  "speech.started": { ms: number; turn_id: string };
+  "speech.stopped": { ms: number; turn_id: string };
+  transcript: { turn_id: string; text: string; final: boolean; language: string | null; ref?: Ref };
+  "voice.matched": { voice: string; score: number; caller: string | null; cloned: boolean };
+  "reply.started": {
+    reply_id: string;
+    turn_id: string | null;
+    character: string | null;
+    voice: string;
+    fields: JsonObject;
+    ref?: Ref;
+  };
+  "reply.paused": { reply_id: string };
+  "reply.resumed": { reply_id: string };
+  action: {
+    id: string;
+    reply_id: string;
+    name: string;
+    args: JsonObject;
+    state_version: Ref;
+    needs_result: boolean;
+  };
+  "reply.text": { reply_id: string; text: string };
+  "reply.timing": {
+    reply_id: string;
+    words: (Timed & { text: string })[];
+    visemes: (Timed & { viseme: Viseme })[];
+    estimated: boolean;
+  };
+  "reply.done": {
+    reply_id: string;
+    status: "completed" | "interrupted" | "failed";
+    text: string;
+    timings: Record<string, number>;
+  };
+  "voice.enrolled": { voice: string; name: string };
+  /** From the client: samples as they are received, and as they are sent. `ms` is the input clock. */
+  audio: { pcm: Int16Array; reply_id: string };
+  microphone: { pcm: Int16Array; ms: number };
+  pong: { ref?: Ref };
+  error: { code: string; message: string; fatal: boolean; ref?: Ref };
+  /** From the client: the call is over. `expected` if `close()` did it. */
+  close: { code: number; reason: string; expected: boolean };
+}
+
+export interface Messages {
+  text: { text: string };
+  "turn.commit": {};
+  "turn.discard": {};
+  "state.set": { state: JsonObject; version?: Ref };
+  "state.patch": { patch: JsonObject; version?: Ref };
+  event: {
+    text: string;
+    mode?: "remember" | "react" | "say";
+    character?: string;
+    interruptible?: boolean;
+    expires_ms?: number;
+  };
+  "character.select": { character: string | null };
+  "action.result": { id: string; ok?: boolean; result?: Json; patch?: JsonObject };
+  "reply.cancel": {};
+  "voice.enroll": { name: string; consent: true };
+  "session.export": {};
+  "session.import": { data: string };
+  ping: {};
+}
+
+export class CallError extends Error {
+  code: string;
+}
+
+export class Call {
+  private constructor();
+  readonly ready: Ready;
+  /** While true, the microphone stays open and nothing is sent. */
+  muted: boolean;
+  /** Recent peaks, from 0 to 1. */
+  readonly inputLevel: number;
+  readonly outputLevel: number;
+  /** The mouth shape of the sound that is playing now. */
+  readonly viseme: Viseme;
+  /** Returns a function that stops listening. */
+  on<T extends keyof Events>(type: T, listener: (event: Events[T] & { type: T }) => void): () => void;
+  send<T extends keyof Messages>(type: T, fields?: Messages[T] & { ref?: Ref }): void;
+  startMicrophone(): Promise<void>;
+  stopMicrophone(): void;
+  close(): void;
+}
+
+/** Use it from a click or key press, or the browser will keep the speaker off. */
+export function connect(options?: StartOptions): Promise<Call>;

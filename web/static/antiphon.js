@@ -1,0 +1,206 @@
+// Antiphon's browser client: one call, with its microphone and speaker. See docs/clients.md.
+
+import { CallError, Link } from "./link.js";
+
+const MAX_RATE = 96000;
+const REPORT_EVERY_MS = 200;
+
+const MICROPHONE_PROBLEMS = {
+  NotAllowedError: [
+    "microphone_denied",
+    "The microphone is blocked. Allow it in the site settings beside the address bar, then try again.",
+  ],
+  NotFoundError: ["no_microphone", "No microphone was found. Connect one, then try again."],
+  NotReadableError: ["microphone_busy", "Another program is using the microphone."],
+};
+
+export { CallError };
+
+/** Open a call. Use it from a click or key press, or the browser will keep the speaker off. */
+export async function connect({ url = defaultUrl(), reconnectMs = 60000, ...start } = {}) {
+  const call = new Call();
+  try {
+    await call._open(url, start, reconnectMs);
+  } catch (error) {
+    call.close();
+    throw error;
+  }
+  return call;
+}
+
+export class Call {
+  muted = false;
+  inputLevel = 0;
+  outputLevel = 0;
+  viseme = "sil";
+
+  #listeners = new Map();
+  #early = []; // events that came before `connect` returned and the program could listen
+  #link;
+  #context;
+  #speaker;
+  #microphone;
+  #replyId = null;
+  #reportedMs = 0;
+  #sentMs = 0;
+  #mouth = { replyId: null, visemes: [] };
+  #closed = false;
+
+  get ready() {
+    return this.#link.ready;
+  }
+
+  /** Listen to one type of server event, or to "close". Returns a function that stops. */
+  on(type, listener) {
+    if (!this.#listeners.has(type)) this.#listeners.set(type, new Set());
+    this.#listeners.get(type).add(listener);
+    return () => this.#listeners.get(type).delete(listener);
+  }
+
+  send(type, fields = {}) {
+    this.#link?.send({ type, ...fields });
+  }
+
+  async startMicrophone() {
+    if (this.#microphone) return;
+    if (!this.#speaker) {
+      throw new CallError(
+        "insecure_context",
+        "Browsers allow the microphone only on https:// pages and on localhost. Open one of those.",
+      );
+    }
+    const stream = await openMicrophone();
+    if (this.#closed || this.#microphone) return stopTracks(stream);
+    const capture = new AudioWorkletNode(this.#context, "antiphon-capture", {
+      channelCount: 1,
+      channelCountMode: "explicit",
+      numberOfOutputs: 0,
+    });
+    capture.port.onmessage = ({ data }) => this.#sendAudio(data);
+    const source = this.#context.createMediaStreamSource(stream);
+    source.connect(capture);
+    this.#microphone = { stream, source, capture };
+  }
+
+  stopMicrophone() {
+    if (!this.#microphone) return;
+    const { stream, source, capture } = this.#microphone;
+    capture.port.onmessage = null;
+    source.disconnect();
+    stopTracks(stream);
+    this.#microphone = null;
+    this.inputLevel = 0;
+  }
+
+  close() {
+    if (this.#closed) return;
+    this.#closed = true;
+    this.stopMicrophone();
+    this.#link?.end();
+    this.#context?.close();
+    this.outputLevel = 0;
+    this.viseme = "sil";
+  }
+
+  async _open(url, start, reconnectMs) {
+    // Without a secure context there are no worklets, and the call is text only.
+    if (isSecureContext) await this.#openAudio();
+    const format = this.#context && { rate: this.#context.sampleRate, format: "pcm16" };
+    const audio = format ? { audio_in: format, audio_out: format } : { audio_out: null };
+    if (start.audio_out === null) audio.audio_out = null;
+    this.#link = new Link(url, { ...start, ...audio }, reconnectMs, (data) => this.#receive(data));
+    await this.#link.open();
+    setTimeout(() => {
+      const early = this.#early;
+      this.#early = null;
+      early.forEach((event) => this.#emit(event));
+    });
+  }
+
+  async #openAudio() {
+    this.#context = new AudioContext({ latencyHint: "interactive" });
+    if (this.#context.sampleRate > MAX_RATE) {
+      this.#context.close();
+      this.#context = new AudioContext({ latencyHint: "interactive", sampleRate: 48000 });
+    }
+    await this.#context.audioWorklet.addModule(new URL("worklets.js", import.meta.url));
+    this.#speaker = new AudioWorkletNode(this.#context, "antiphon-playback", {
+      numberOfInputs: 0,
+      outputChannelCount: [1],
+    });
+    this.#speaker.port.onmessage = ({ data }) => this.#played(data);
+    this.#speaker.connect(this.#context.destination);
+  }
+
+  #sendAudio({ pcm, peak }) {
+    this.inputLevel = this.muted ? 0 : peak;
+    if (!this.muted && this.#link.sendAudio(pcm)) {
+      this.#emit({ type: "microphone", pcm: new Int16Array(pcm), ms: this.#sentMs });
+      this.#sentMs += (pcm.byteLength / 2 / this.#context.sampleRate) * 1000;
+    }
+  }
+
+  #receive(data) {
+    if (data instanceof ArrayBuffer) {
+      this.#speaker.port.postMessage({ replyId: this.#replyId, pcm: data });
+      this.#emit({ type: "audio", pcm: new Int16Array(data), reply_id: this.#replyId });
+      return;
+    }
+    const event = data;
+    if (event.type === "close") {
+      this.close();
+    } else if (event.type === "reconnecting") {
+      this.#sentMs = 0; // the input clock starts again with each connection
+      this.#replyId = null;
+      this.#speaker?.port.postMessage({ flush: true });
+    } else if (event.type === "reply.started") {
+      this.#replyId = event.reply_id;
+      this.#reportedMs = 0;
+      this.#mouth = { replyId: event.reply_id, visemes: [] };
+    } else if (event.type === "reply.timing") {
+      this.#mouth.visemes.push(...event.visemes);
+    } else if (event.type === "reply.paused" || event.type === "reply.resumed") {
+      this.#speaker?.port.postMessage({ paused: event.type === "reply.paused" });
+    } else if (event.type === "reply.done") {
+      this.#replyId = null;
+      if (event.status === "interrupted") this.#speaker?.port.postMessage({ flush: true });
+    }
+    this.#emit(event);
+  }
+
+  #played({ replyId, ms, peak }) {
+    if (this.#closed) return;
+    this.outputLevel = peak;
+    const playing = peak > 0 && replyId === this.#mouth.replyId;
+    const shape = playing && this.#mouth.visemes.find(({ end_ms }) => ms < end_ms);
+    this.viseme = shape ? shape.viseme : "sil";
+    if (replyId && replyId === this.#replyId && ms - this.#reportedMs >= REPORT_EVERY_MS) {
+      this.#reportedMs = ms;
+      this.send("playback", { reply_id: replyId, ms: Math.round(ms) });
+    }
+  }
+
+  #emit(event) {
+    if (this.#early) this.#early.push(event);
+    else this.#listeners.get(event.type)?.forEach((listener) => listener(event));
+  }
+}
+
+async function openMicrophone() {
+  try {
+    return await navigator.mediaDevices.getUserMedia({
+      audio: { channelCount: 1, echoCancellation: true, noiseSuppression: true },
+    });
+  } catch (error) {
+    const known = MICROPHONE_PROBLEMS[error.name];
+    throw new CallError(...(known ?? ["microphone_failed", `The microphone failed: ${error.message}.`]));
+  }
+}
+
+function stopTracks(stream) {
+  stream.getTracks().forEach((track) => track.stop());
+}
+
+function defaultUrl() {
+  return new URL("../v1/talk", import.meta.url).href.replace(/^http/, "ws");
+}

@@ -1,0 +1,112 @@
+// A small game on the public client. It owns its state: the keeper only tells it what to do.
+
+const CHORE_PAY = 5;
+const COINS_SHOWN = 30;
+
+// Mouth shapes for the 15 Oculus visemes: half its width, how far it opens, and if teeth show.
+const MOUTHS = {
+  sil: [11, 0, 0], PP: [9, 0, 0], FF: [11, 3, 1], TH: [11, 5, 1], DD: [11, 6, 1],
+  kk: [11, 8, 1], CH: [8, 7, 1], SS: [12, 4, 1], nn: [11, 5, 1], RR: [7, 6, 0],
+  aa: [11, 15, 1], E: [13, 9, 1], ih: [13, 6, 1], oh: [7, 13, 0], ou: [5, 8, 0],
+};
+
+const RULES = {
+  sell: (state, { item }) => ({
+    gold: state.gold - state.stock.find(({ name }) => name === item).price,
+    stock: state.stock.map((ware) => (ware.name === item ? { ...ware, left: ware.left - 1 } : ware)),
+  }),
+  open_door: () => ({ door: "open" }),
+  close_door: () => ({ door: "closed" }),
+  pay_for_chores: (state) => ({ gold: state.gold + CHORE_PAY }),
+};
+
+export class Tavern {
+  static WELCOME = "Welcome to the Lantern. What can I get you?";
+  static FIRST_STATE = {
+    gold: 12,
+    door: "closed",
+    stock: [
+      { name: "ale", price: 3, left: 4 },
+      { name: "mead", price: 5, left: 2 },
+      { name: "stew", price: 4, left: 3 },
+      { name: "bread", price: 1, left: 5 },
+      { name: "wine", price: 20, left: 1 },
+    ],
+  };
+
+  #scene;
+
+  static async open(stage) {
+    const drawing = await (await fetch(new URL("tavern.svg", import.meta.url))).text();
+    const tavern = new Tavern();
+    tavern.#scene = new DOMParser().parseFromString(drawing, "image/svg+xml").documentElement;
+    stage.replaceChildren(tavern.#scene);
+    return tavern;
+  }
+
+  /** The change that an action makes, as a merge patch. */
+  patchFor({ name, args }, state) {
+    return RULES[name]?.(state, args);
+  }
+
+  showState({ gold, door, stock }) {
+    this.#part("gold").textContent = `${gold ?? 0} gold`;
+    this.#part("door").classList.toggle("open", door === "open");
+    const coins = Math.max(0, Math.min(COINS_SHOWN, Number(gold) || 0));
+    this.#part("coins").replaceChildren(
+      ...Array.from({ length: coins }, (_, n) =>
+        this.#use("coin", Math.floor(n / 6) * 19, -(n % 6) * 4),
+      ),
+    );
+    const wares = (Array.isArray(stock) ? stock : []).filter(Boolean).slice(0, 6);
+    this.#part("menu").replaceChildren(...wares.map((ware, row) => this.#menuRow(ware, row, gold)));
+  }
+
+  showAction({ name, args }) {
+    if (name !== "sell") return;
+    const served = this.#use(this.#part(`ware-${args.item}`) ? `ware-${args.item}` : "ware-ale", 0, 0);
+    served.classList.add("arrives");
+    this.#part("served").replaceChildren(served);
+  }
+
+  showViseme(viseme) {
+    const mouth = this.#part("mouth");
+    if (mouth.dataset.viseme === viseme) return;
+    mouth.dataset.viseme = viseme;
+    const [half, gap, teeth] = MOUTHS[viseme];
+    const smile = viseme === "sil" ? 6 : 2;
+    const [top, bottom] = [smile - gap * 0.6, smile + gap * 1.1];
+    this.#part("lips").setAttribute(
+      "d",
+      `M${-half} 0C${-half * 0.7} ${top} ${half * 0.7} ${top} ${half} 0` +
+        `C${half * 0.7} ${bottom} ${-half * 0.7} ${bottom} ${-half} 0Z`,
+    );
+    this.#part("teeth").setAttribute(
+      "d",
+      teeth ? `M${-half * 0.5} ${top * 0.62 + 1.6}H${half * 0.5}` : "",
+    );
+  }
+
+  #menuRow({ name, price, left }, row, gold) {
+    const line = this.#svg("g", { transform: `translate(0 ${row * 20})`, "data-ware": name });
+    line.classList.toggle("out", !(left > 0 && price <= gold));
+    for (const [x, anchor, text] of [[0, "start", name], [88, "end", `${price} g`], [124, "end", `×${left}`]]) {
+      line.appendChild(this.#svg("text", { x, "text-anchor": anchor })).textContent = text;
+    }
+    return line;
+  }
+
+  #use(id, x, y) {
+    return this.#svg("use", { href: `#${id}`, x, y });
+  }
+
+  #svg(tag, attributes) {
+    const made = document.createElementNS(this.#scene.namespaceURI, tag);
+    Object.entries(attributes).forEach(([key, value]) => made.setAttribute(key, value));
+    return made;
+  }
+
+  #part(id) {
+    return this.#scene.getElementById(id);
+  }
+}
