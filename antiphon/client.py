@@ -1,0 +1,143 @@
+"""An async client for `/v1/talk`.
+
+It imports nothing of the server, so a program with its own `agent.py` or `web.py` can use it.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from antiphon.link import CallError, Event, Link
+
+DEFAULT_URL = "ws://127.0.0.1:8000/v1/talk"
+AUDIO_CHUNK_BYTES = 32 * 1024
+MAX_UNREAD_EVENTS = 10_000
+
+
+@dataclass
+class Reply:
+    """One turn and its answer. `status` is `unanswered` if the turn had no words."""
+
+    transcript: str = ""
+    text: str = ""
+    status: str = "unanswered"
+    voice: str | None = None
+    character: str | None = None
+    fields: dict[str, Any] = field(default_factory=dict)
+    actions: list[Event] = field(default_factory=list)
+    timings: dict[str, int] = field(default_factory=dict)
+    audio: bytes = field(default=b"", repr=False)
+    events: list[Event] = field(default_factory=list, repr=False)
+
+
+class Call:
+    """One session. Iterate over it for the server's events, audio among them."""
+
+    def __init__(self, url: str, start: dict[str, Any], reconnect_s: float) -> None:
+        self._refs = (f"client-{number}" for number in itertools.count(1))
+        self._events: asyncio.Queue[Event | None] = asyncio.Queue(MAX_UNREAD_EVENTS)
+        self._link = Link(url, start, reconnect_s, self._events.put)
+
+    @property
+    def ready(self) -> Event:
+        return self._link.ready
+
+    async def send(self, type: str, /, **fields: Any) -> None:
+        """Any message of the protocol."""
+        if type == "text" and fields.get("ref") is None:
+            fields["ref"] = next(self._refs)
+        await self._link.send({"type": type, **fields})
+
+    async def send_audio(self, audio: bytes) -> None:
+        """Microphone samples in the session's `audio_in` format."""
+        for message in _audio_messages(audio):
+            await self._link.send(message)
+
+    async def ask(self, text: str) -> Reply:
+        ref = next(self._refs)
+        await self.send("text", text=text, ref=ref)
+        return await self.reply(ref)
+
+    async def say(self, audio: bytes) -> Reply:
+        """Speak one whole turn. Meant for `turn_detection="manual"`."""
+        ref = next(self._refs)
+        await self._link.send(*_audio_messages(audio), {"type": "turn.commit", "ref": ref})
+        return await self.reply(ref)
+
+    async def reply(self, ref: str | int | None = None) -> Reply:
+        """Collect events until a reply is done: the next one, or the one that echoes `ref`.
+
+        Raises `CallError` on an `error`.
+        """
+        reply, audio, failure = Reply(), bytearray(), None
+        is_wanted = ref is None
+        async for event in self:
+            if event["type"] == "audio":
+                audio += event["data"] if is_wanted else b""
+                continue
+            reply.events.append(event)
+            match event:
+                case {"type": "transcript", "final": True}:
+                    reply.transcript = event["text"]
+                    if not reply.transcript:
+                        break
+                case {"type": "reply.started"} if ref in (None, event.get("ref")):
+                    reply.voice, reply.character = event["voice"], event["character"]
+                    reply.fields, is_wanted = event["fields"], True
+                case {"type": "action"}:
+                    reply.actions.append(event)
+                case {"type": "session.ready", "resumed": False}:
+                    raise CallError("session_lost", "The call was not resumed, and began anew.")
+                case {"type": "error"}:
+                    failure = CallError(event["code"], event["message"])
+                    if reply.voice is None:  # otherwise a `reply.done` is still to come
+                        break
+                case {"type": "reply.done"} if is_wanted:
+                    reply.text, reply.status = event["text"], event["status"]
+                    reply.timings, reply.audio = event["timings"], bytes(audio)
+                    break
+        else:
+            failure = self._link.failure
+        if failure:
+            raise failure
+        return reply
+
+    def __aiter__(self) -> Call:
+        return self
+
+    async def __anext__(self) -> Event:
+        event = await self._events.get()
+        if event is None:
+            self._events.put_nowait(None)
+            raise StopAsyncIteration
+        return event
+
+    async def _read(self) -> None:
+        await self._link.run()
+        await self._events.put(None)
+
+
+@asynccontextmanager
+async def connect(
+    url: str = DEFAULT_URL, *, reconnect_s: float = 30, **start: Any
+) -> AsyncIterator[Call]:
+    """Open a call. `url` may be the page's; `start` holds the fields of `session.start`."""
+    call = Call(url, start, reconnect_s)
+    await call._link.open()
+    # Reading goes on while the program is busy, so that the server's pings are answered.
+    reader = asyncio.create_task(call._read())
+    try:
+        yield call
+    finally:
+        await call._link.end()
+        reader.cancel()
+
+
+def _audio_messages(audio: bytes) -> list[Event]:
+    starts = range(0, len(audio), AUDIO_CHUNK_BYTES)
+    return [{"type": "audio", "data": audio[at : at + AUDIO_CHUNK_BYTES]} for at in starts]

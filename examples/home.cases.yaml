@@ -1,0 +1,20 @@
+- {text: Switch the bedroom light on., action: switch_light, args: {room: bedroom, power: on}}
+- {text: "Could you turn off the lights in the living room?", action: switch_light, args: {room: living room, power: off}}
+- {text: kitchen lights on please, action: switch_light, args: {room: kitchen, power: on}}
+- {text: [Turn the light on., In the kitchen.], action: switch_light, args: {room: kitchen, power: on}}
+- {text: Set the heating to twenty two., action: set_temperature, args: {degrees: 22}}
+- {text: I'd like it 18 degrees in here., action: set_temperature, args: {degrees: 18}}
+- {text: [Change the temperature., Twenty.], action: set_temperature, args: {degrees: 20}}
+- {text: Unlock the door., action: unlock_door}
+- {text: "Open the front door, please.", action: unlock_door}
+- {text: Add olive oil to the shopping list., action: add_to_list, args: {item: olive oil}}
+- {text: Put bananas on my list., action: add_to_list, args: {item: bananas}}
+- {text: Turn on the garage light.}
+- {text: Set the thermostat to ninety.}
+- {text: Lock the front door.}
+- {text: Unlock the door., state: {front_door: unlocked}}
+- {text: "Is the kitchen light on?"}
+- {text: "What's the temperature?"}
+- {text: Don't turn off the bedroom light.}
+- {text: Order me a pizza.}
+- {text: Good night.}
