@@ -1,0 +1,71 @@
+import functools
+import os
+from pathlib import Path
+
+from agent.engines.runtime import calm_thread_pools
+
+calm_thread_pools()
+
+import hypothesis  # noqa: E402
+import numpy as np  # noqa: E402
+import pytest  # noqa: E402
+
+from agent.audio import Sound  # noqa: E402
+from tests.support.servers import command_server  # noqa: E402
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+FEMALE, MALE = "en_US-ljspeech-medium", "en_US-john-medium"
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--real-weights",
+        metavar="CONFIG",
+        type=Path,
+        help="run the engine contracts on the engines of this config file (profile gpu by default)",
+    )
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_settings_from_the_shell():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith("ANTIPHON_"):
+                patch.delenv(name)
+        yield
+
+
+@pytest.fixture(scope="session")
+def real_server(tmp_path_factory):
+    """`antiphon serve` on the CPU profile, in a folder with a user's own `agent.py`."""
+    folder = tmp_path_factory.mktemp("server")
+    for name in ("agent.py", "web.py", "sessions.py"):
+        (folder / name).write_text("raise SystemExit('a module of the user was imported')")
+    with command_server(
+        folder, PYTHONPATH=str(folder), ANTIPHON_ALLOWED_HOSTS="antiphon.test"
+    ) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def recording():
+    """Speech for a text, the same on every run."""
+    from piper import PiperVoice, SynthesisConfig
+
+    from agent.engines.hub import fetch_file
+
+    @functools.cache
+    def speaker(voice):
+        file = f"en/en_US/{voice.split('-')[1]}/medium/{voice}.onnx"
+        paths = [fetch_file("rhasspy/piper-voices", name) for name in (file, f"{file}.json")]
+        return PiperVoice.load(*paths)
+
+    @functools.cache
+    def record(text, voice=FEMALE):
+        steady = SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.6)
+        chunks = list(speaker(voice).synthesize(text, steady))
+        return Sound(np.concatenate([c.audio_float_array for c in chunks]), chunks[0].sample_rate)
+
+    return record

@@ -1,0 +1,180 @@
+"""Engines that need no model. A spoken word is a run of samples at that word's own level."""
+
+import asyncio
+import json
+
+import numpy as np
+
+from agent.audio import RATE, Sound, encode
+from agent.engines import roles
+from agent.stack import Stack
+
+WORDS = [
+    "one",
+    "ale",
+    "please",
+    "and",
+    "stew",
+    "stop",
+    "hello",
+    "no",
+    "thanks",
+    "more",
+    "yeah",
+    "um",
+]
+COUGH = "cough"
+MS_PER_WORD = 320
+TTS_MS_PER_CHAR = 50
+
+
+def speech(text, ms_per_word=MS_PER_WORD):
+    levels = [0.05 if word == COUGH else 0.1 + 0.05 * WORDS.index(word) for word in text.split()]
+    return encode(np.repeat(np.float32(levels), ms_per_word * RATE // 1000), "pcm16")
+
+
+def hush(ms):
+    return bytes(ms * RATE // 1000 * 2)
+
+
+class Fake(roles.Engine):
+    model = "fake"
+    delay = 0.0
+    failure = None
+
+    async def start(self):
+        pass
+
+    async def close(self):
+        pass
+
+    async def work(self):
+        await asyncio.sleep(self.delay)
+        if self.failure:
+            raise self.failure
+
+
+class InlineWorker:
+    is_stuck = False
+
+    def queue_depth(self):
+        return 0
+
+    async def run(self, ticket, call):
+        return call()
+
+
+class FakeDetector(Fake, roles.VoiceDetector):
+    def __init__(self):
+        self.worker = InlineWorker()
+
+    def load(self):
+        pass
+
+    def open(self, threshold=None):
+        return lambda frame: bool(np.abs(frame).sum() > 0.025 * len(frame))
+
+
+class FakeRecognizer(Fake, roles.Recognizer):
+    def __init__(self):
+        self.hints = []
+
+    def knows(self, language):
+        return language in ("en", "de")
+
+    def open(self, hints):
+        self.hints.append(hints)
+        return FakeUtterance(self, hints)
+
+    async def transcribe(self, audio, hints, ticket, *, word_times=False):
+        return await self.open(hints).final(audio, ticket)
+
+
+class FakeUtterance(roles.Utterance):
+    def __init__(self, engine, hints):
+        self.engine, self.hints = engine, hints
+
+    async def final(self, audio, ticket):
+        await self.engine.work()
+        levels = np.round((audio - 0.1) / 0.05).astype(int)
+        indices = levels[np.diff(levels, prepend=-99) != 0].tolist()
+        text = " ".join(WORDS[index] for index in indices if 0 <= index < len(WORDS))
+        return roles.Transcript(text, self.hints.language or "en")
+
+    partial = final
+
+
+class FakeChat(Fake, roles.ChatModel):
+    """Writes `answer`: raw text, an object, or a function of what the caller said."""
+
+    max_messages = 1000
+
+    def __init__(self):
+        self.answer = lambda heard: {"reply": f"You said {heard}."}
+        self.prompts, self.schemas = [], []
+        self.running = 0
+
+    async def prefill(self, messages, ticket):
+        pass
+
+    async def generate(self, messages, schema, ticket):
+        if len(messages) > self.max_messages:
+            raise roles.PromptTooLong(len(messages), self.max_messages)
+        self.prompts.append(messages)
+        self.schemas.append(schema)
+        answer = self.answer
+        if callable(answer):
+            answer = answer(messages[-1].content.splitlines()[-1])
+        text = answer if isinstance(answer, str) else json.dumps(answer)
+        self.running += 1
+        try:
+            for start in range(0, len(text), 4):
+                if self.delay or self.failure:
+                    await self.work()
+                yield text[start : start + 4]
+        finally:
+            self.running -= 1
+
+
+class FakeSynthesizer(Fake, roles.Synthesizer):
+    """The voice `low` is a quiet level and `high` a loud one."""
+
+    voices = (roles.Voice("low", "en"), roles.Voice("high", "en"), roles.Voice("tief", "de"))
+
+    def __init__(self):
+        self.spoken = []
+
+    async def speak(self, text, voice, ticket, mood=None):
+        self.spoken.append((text, voice))
+        await self.work()
+        tone = np.sin(np.arange(len(text) * TTS_MS_PER_CHAR * 24, dtype=np.float32) / 4)
+        yield Sound(tone / 5, 24_000)
+
+    async def sample(self, voice):
+        return Sound(np.full(RATE, 0.5 if voice == "high" else 0.1, np.float32), RATE)
+
+
+class FakeTurnModel(Fake, roles.TurnModel):
+    chance = 0.9
+
+    async def finished(self, audio, ticket):
+        await self.work()
+        return self.chance
+
+
+class FakeEmbedder(Fake, roles.SpeakerEmbedder):
+    switch_margin = 0.02
+    scale = roles.Scale(same_person=0.95, new_person=0.8)
+
+    async def embed(self, sound, ticket):
+        await self.work()
+        angle = 3 * np.abs(sound.samples).mean()
+        return np.float32([np.cos(angle), np.sin(angle)])
+
+
+async def fake_stack():
+    stack = Stack(FakeDetector(), FakeRecognizer(), FakeChat(), FakeSynthesizer(), FakeEmbedder())
+    await stack.start()
+    stack.llm.prompts.clear()
+    stack.llm.schemas.clear()
+    return stack

@@ -1,0 +1,96 @@
+"""A session on fake engines with no socket, for tests on the virtual clock."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+from agent.definition import parse_agent
+from agent.roster import Listing
+from agent.tasks import now
+from sessions.commands import Start
+from sessions.outbox import Outbox
+from sessions.people import People
+from sessions.permit import Permit
+from sessions.session import Admission, Session, Shared
+from sessions.settings import Limits, TurnSettings
+from tests.support.fakes import fake_stack, hush, speech
+from web.dialects import parse_command
+
+PLAIN = {"instructions": "Be brief."}
+SHOP = PLAIN | {
+    "actions": {
+        "sell": {
+            "description": "Sell an item.",
+            "parameters": {"properties": {"item": {"enum": ["ale", "stew"]}}, "required": ["item"]},
+        }
+    }
+}
+SELL_ALE = {"action": {"name": "sell", "args": {"item": "ale"}}, "reply": "One ale, coming up."}
+
+
+class Line:
+    def __init__(self, stack, session, outbox):
+        self.stack, self.session, self.outbox = stack, session, outbox
+        self.events = []
+
+    async def send(self, type, **fields):
+        await self.session.handle(parse_command({"type": type, **fields}))
+
+    async def stream(self, audio):
+        for start in range(0, len(audio), 640):
+            await asyncio.sleep(0.02)
+            await self.send("audio", data=audio[start : start + 640])
+
+    async def say(self, text, then_ms=0, **how):
+        """Returns when the speech ended."""
+        await self.stream(speech(text, **how))
+        ended = now()
+        await self.stream(hush(then_ms))
+        return ended
+
+    async def ask(self, text, **fields):
+        done = len(self.seen("reply.done"))
+        await self.send("text", text=text, **fields)
+        return await self.wait("reply.done", done + 1)
+
+    def seen(self, type, **fields):
+        return [e for e in self.events if e["type"] == type and fields.items() <= e.items()]
+
+    def values(self, type, field, **fields):
+        return [event[field] for event in self.seen(type, **fields)]
+
+    async def wait(self, type, count=1):
+        async with asyncio.timeout(120):
+            while len(self.seen(type)) < count:
+                await asyncio.sleep(0.001)
+        return self.seen(type)[count - 1]
+
+    def last_prompt(self):
+        return "\n".join(message.content for message in self.stack.llm.prompts[-1])
+
+    async def listen(self):
+        async for seq, event in self.outbox:
+            self.events.append({"type": event.type, "seq": seq, "at": now(), **vars(event)})
+
+
+@asynccontextmanager
+async def dial(agent=PLAIN, turns=None, stack=None, people=None, **start):
+    is_alone = stack is None
+    stack, outbox = stack or await fake_stack(), Outbox()
+    settings = TurnSettings(**turns or {})
+    people = people or People(stack, None, 0)  # nobody, so no database
+    shared, listing = (
+        Shared(stack, people, settings, Limits()),
+        Listing(None, parse_agent(agent, "test")),
+    )
+    session = Session(shared, listing, Start(**start), outbox, Admission("token", Permit()))
+    line = Line(stack, session, outbox)
+    line.listening = asyncio.create_task(line.listen())
+    try:
+        yield line
+    finally:
+        session.close()
+        line.listening.cancel()
+    await asyncio.sleep(0.001)
+    assert not is_alone or asyncio.all_tasks() == {asyncio.current_task()}, (
+        "the session left tasks running"
+    )
