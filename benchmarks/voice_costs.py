@@ -1,0 +1,55 @@
+"""What adapting a voice and naming a caller cost: `python -m benchmarks.voice_costs`."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from contextlib import aclosing
+
+import numpy as np
+
+from agent.adaptation import Adaptation
+from agent.engines.piper_tts import Piper
+from agent.engines.resemblyzer_encoder import HIDDEN, Resemblyzer
+from agent.engines.settings import StackSettings
+from agent.traits import BANDS_HZ
+from agent.workers import Ticket
+from sessions.people import Directory
+from sessions.store.voices import Enrolled, Person
+
+ENROLLED, ROUNDS = 10_000, 40
+CLAUSE = "That sounds like a good idea."
+
+
+def lookup() -> None:
+    vectors = np.random.default_rng(0).random((ENROLLED, HIDDEN), np.float32)
+    people = [(Person(str(n), str(n), 0, 0), vector) for n, vector in enumerate(vectors)]
+    directory, times = Directory(Enrolled(0, people, None), Resemblyzer.scale), []
+    for vector in vectors[:ROUNDS]:
+        began = time.perf_counter()
+        directory.identify(vector)
+        times.append(1000 * (time.perf_counter() - began))
+    print(f"Lookup among {ENROLLED}: median {np.median(times):.1f} ms, worst {max(times):.1f} ms")
+
+
+async def first_sound() -> None:
+    settings = StackSettings()
+    piper = Piper(settings.tts, settings.cache_dir)
+    await piper.start()
+    higher = Adaptation(1.2, 1.05, 1, (0,) * len(BANDS_HZ))
+    voice, times = piper.voices[0].id, {"plain": [], "adapted": []}
+    for _ in range(ROUNDS):
+        plain = piper.speak(CLAUSE, voice, Ticket("benchmark"))
+        adapted = piper.speak_adapted(CLAUSE, voice, Ticket("benchmark"), higher)
+        for kind, sounds in (("plain", plain), ("adapted", adapted)):
+            began = time.perf_counter()
+            async with aclosing(sounds):
+                await anext(sounds)
+            times[kind].append(1000 * (time.perf_counter() - began))
+    await piper.close()
+    print("First sound:", *(f"{kind} {np.median(each):.0f} ms" for kind, each in times.items()))
+
+
+if __name__ == "__main__":
+    lookup()
+    asyncio.run(first_sound())
