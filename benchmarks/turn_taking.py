@@ -58,10 +58,15 @@ async def each_clip(url: str, rows: list[dict[str, Any]], at_once: int) -> list[
     return await asyncio.gather(*map(one, rows))
 
 
-def main(folder: Path, url: str = DEFAULT_URL, sets: str = "noise,words,hesitations") -> None:
+def main(
+    folder: Path,
+    url: str = DEFAULT_URL,
+    sets: str = "noise,words,hesitations",
+    at_once: int = typer.Option(3, min=1, help=f"Calls. A reply later than {WAIT_S} s is missed."),
+) -> None:
     for name in sets.split(","):
         rows = clips(folder, name)
-        replies = asyncio.run(each_clip(url, rows, 1 if name == "hesitations" else 3))
+        replies = asyncio.run(each_clip(url, rows, 1 if name == "hesitations" else at_once))
         if name == "hesitations":
             early = [
                 sum(at < row["speech"][1] for at in times)
