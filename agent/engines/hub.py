@@ -125,22 +125,29 @@ def convert_once(model: str, files: Sequence[str], target: Format, cache_dir: Pa
     return made_once(derived_folder(model, target, cache_dir), convert)
 
 
-def made_once(folder: Path, make: Callable[[Path], None]) -> Path:
-    """`make` creates the folder under another name, so that it appears only when whole."""
-    if folder.exists():
-        return folder
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{folder}.lock"):
-        if folder.exists():
-            return folder
-        partial = Path(f"{folder}.partial")
-        shutil.rmtree(partial, ignore_errors=True)  # left by a process that was killed
+def made_once(path: Path, make: Callable[[Path], object]) -> Path:
+    """`make` creates the file or folder under another name, so that it appears only when whole."""
+    if path.exists():
+        return path
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{path}.lock"):
+        if path.exists():
+            return path
+        partial = Path(f"{path}.partial")
+        _remove(partial)  # left by a process that was killed
         try:
             make(partial)
-            partial.rename(folder)
+            partial.rename(path)
         finally:
-            shutil.rmtree(partial, ignore_errors=True)
-    return folder
+            _remove(partial)
+    return path
+
+
+def _remove(path: Path) -> None:
+    if path.is_file():
+        path.unlink()
+    else:
+        shutil.rmtree(path, ignore_errors=True)
 
 
 def _convert(target: Format, source: Path, destination: Path) -> None:

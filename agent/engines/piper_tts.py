@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import hashlib
-import io
 import re
-import tempfile
 from collections.abc import AsyncGenerator, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -118,18 +116,20 @@ class Piper(Threaded, AdaptingSynthesizer):
         if not path.exists():
             clauses = clauses_of(text, verbatim=True)
             sounds = (s for clause in clauses async for s in self.speak(clause, voice, STARTUP))
-            _write_whole(path, wav_bytes(await joined(sounds)))
+            wav = wav_bytes(await joined(sounds))
+            await asyncio.to_thread(hub.made_once, path, lambda partial: partial.write_bytes(wav))
         rate = self._networks[voice].rate
         return await asyncio.to_thread(read_sound_file, path, rate, MAX_RECORDING_S)
 
     def _pitch_reader(self, voice: str) -> PitchReader:
-        path, network = self._kept_file(voice, SAMPLE_TEXT, "pitch.npy"), self._networks[voice]
-        if not path.exists():
-            clauses, file = clauses_of(SAMPLE_TEXT, verbatim=True), io.BytesIO()
+        def fit(partial: Path) -> None:
+            network, clauses = self._networks[voice], clauses_of(SAMPLE_TEXT, verbatim=True)
             runs = [run for clause in clauses for run in network.plan(clause)]
-            np.save(file, PitchReader.fit(network, runs).weights)
-            _write_whole(path, file.getvalue())
-        return PitchReader(np.load(path))
+            with partial.open("wb") as file:  # given a path, numpy would add its own suffix
+                np.save(file, PitchReader.fit(network, runs).weights)
+
+        path = self._kept_file(voice, SAMPLE_TEXT, "pitch.npy")
+        return PitchReader(np.load(hub.made_once(path, fit)))
 
     def _kept_file(self, voice: str, text: str, suffix: str) -> Path:
         return self._cache_dir / "recordings" / f"{self._cache_name(voice, text)}.{suffix}"
@@ -202,14 +202,6 @@ def _hub_path(name: str) -> str:
         )
     locale, family, speaker, quality = parts.groups()
     return f"{family}/{locale}/{speaker}/{quality}/{name}.onnx"
-
-
-def _write_whole(path: Path, data: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        partial = Path(scratch, path.name)
-        partial.write_bytes(data)
-        partial.replace(path)
 
 
 def _sounds_in(network: PiperNetwork, word: str) -> int:
