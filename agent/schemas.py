@@ -17,6 +17,8 @@ from agent.paths import compile_path
 Schema = dict[str, Any]
 
 MAX_EXPANDED_NODES = 5_000
+# llguidance negates a 64-bit integer until it is positive, which the lowest one never becomes.
+MIN_LITERAL = -9 * 10**18
 
 _ONE = ("items", "additionalProperties", "not", "if", "then", "else", "contains", "propertyNames")
 _LISTS = ("anyOf", "oneOf", "allOf", "prefixItems")
@@ -63,6 +65,8 @@ def prepare(schema: Schema, *, live: bool = False) -> Schema:
 
 
 def compile_grammar(schema: Schema) -> str:
+    """Raises `ValueError` for a value that would crash the grammar's compiler."""
+    _check_literals(schema)
     # Fixed spacing, the same as in the prompt's examples, leaves more tokens forced.
     return LLMatcher.grammar_from_json_schema(
         json.dumps(schema),
@@ -74,6 +78,17 @@ def compile_grammar(schema: Schema) -> str:
             "lenient": False,
         },
     )
+
+
+def _check_literals(value: Any, is_literal: bool = False) -> None:
+    if isinstance(value, dict):
+        for key, child in value.items():
+            _check_literals(child, is_literal or key in ("enum", "const"))
+    elif isinstance(value, list):
+        for child in value:
+            _check_literals(child, is_literal)
+    elif is_literal and isinstance(value, int | float) and value < MIN_LITERAL:
+        raise ValueError(f"the grammar cannot enforce a value below {MIN_LITERAL}. Give it as text")
 
 
 def violation(value: Any, schema: Schema) -> str | None:

@@ -65,6 +65,9 @@ def test_a_faulty_file_is_refused_with_its_name_and_the_cause(tmp_path, name, co
         ({"type": "integer", "minimum": 3, "maximum": 1}, "cannot enforce"),
         ({"$ref": "http://127.0.0.1:9/schema"}, "must name an entry"),
         ({"$ref": "#/$defs/loop"}, "recursive"),
+        ({"enum": [-(2**63)]}, "cannot enforce a value below"),
+        ({"const": {"deep": [1 - 2**63]}}, "cannot enforce a value below"),
+        ({"type": "integer", "enum": [-1e300]}, "cannot enforce a value below"),
     ],
 )
 def test_a_schema_that_cannot_be_enforced_is_refused(argument, cause):

@@ -10,6 +10,7 @@ from agent.definition import parse_agent
 from agent.engines.llama.embedded import EmbeddedLlama
 from agent.engines.roles import Message
 from agent.engines.settings import FALLBACK_CHAT_MODEL, LlamaCppOptions, StackSettings
+from agent.errors import NamedError
 from agent.game import Rulebook
 from agent.plan import Plan
 from agent.workers import Ticket
@@ -90,3 +91,8 @@ async def test_two_hundred_generations_under_the_whole_grammar_hold_no_forbidden
             assert shop.is_allowed(action["name"], action["args"], state)
             acted.add(action["name"])
     assert acted == shop.AGENT["actions"].keys()
+
+
+async def test_a_value_from_the_state_that_would_crash_the_grammar_is_refused(model):
+    with pytest.raises(NamedError, match="a value below"):
+        await answer(model, [Message("user", "Hello")], {"enum": [1, -(2**63)]})

@@ -104,7 +104,10 @@ class EmbeddedLlama(Threaded, ChatModel):
         self, messages: Sequence[Message], schema: dict[str, Any], owner: str
     ) -> Iterator[str]:
         prompt = self.tokenize(messages)
-        grammar = LLMatcher(self._grammar_tokenizer, compile_grammar(schema), log_level=0)
+        try:
+            grammar = LLMatcher(self._grammar_tokenizer, compile_grammar(schema), log_level=0)
+        except ValueError as error:  # of a value from the state
+            raise NamedError("invalid_schema", f"The grammar failed: {error}.") from None
         to_text = codecs.getincrementaldecoder("utf-8")(errors="replace").decode
         # The last token is always evaluated again, for its logits.
         pending = prompt[self._cache.reuse(_cache_key(owner, messages), prompt[:-1]) :]
