@@ -1,6 +1,6 @@
 """Antiphon's Python client. See docs/clients.md."""
 
 from antiphon.client import Call, Reply, connect
-from antiphon.link import CallError, Event
+from antiphon.connection import CallError, Event
 
 __all__ = ["Call", "CallError", "Event", "Reply", "connect"]

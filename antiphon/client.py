@@ -12,7 +12,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from antiphon.link import CallError, Event, Link
+from antiphon.connection import CallError, Event, Link
 
 DEFAULT_URL = "ws://127.0.0.1:8000/v1/talk"
 AUDIO_CHUNK_BYTES = 32 * 1024

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import antiphon
-from antiphon.call import read_turn
+from antiphon.cli.call import read_turn
 
 FRAME_BYTES, FRAME_S = 640, 0.02
 CLOSING_SILENCE = bytes(64_000)

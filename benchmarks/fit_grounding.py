@@ -13,18 +13,18 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
-from agent.cases import Case, load_cases
-from agent.definition import AgentDefinition
-from agent.engines.minilm import MiniLm
+from agent.characters.cases import Case, load_cases
+from agent.characters.definition import AgentDefinition
+from agent.characters.library import BUNDLED, load_agent
+from agent.characters.rules import Rules
+from agent.characters.state import merge_patch
+from agent.deciding import ranking
+from agent.deciding.grounder import carry_out
+from agent.deciding.profile import Profiles
+from agent.deciding.reading import readings_of
 from agent.engines.settings import StackSettings
-from agent.game import Rulebook
-from agent.grounding import ranking
-from agent.grounding.grounder import carry_out
-from agent.grounding.profile import Profiles
-from agent.grounding.reading import readings_of
-from agent.roster import BUNDLED, load_agent
-from agent.state import merge_patch
-from agent.workers import STARTUP
+from agent.engines.text.minilm import MiniLm
+from agent.runtime.workers import STARTUP
 
 CASES = Path(__file__).parent / "cases" / "tuning"
 # Few cases touch some features, so the fit is drawn towards what each is meant to say.
@@ -42,7 +42,7 @@ Choice = tuple[np.ndarray, np.ndarray]  # a row of evidence for each option; whi
 
 
 async def choice_of(agent: AgentDefinition, case: Case, encoder: MiniLm) -> Choice:
-    profiles = Profiles(Rulebook(agent).moves(merge_patch(agent.state, case.state)))
+    profiles = Profiles(Rules(agent).moves(merge_patch(agent.state, case.state)))
     found = ranking.candidates(
         readings_of(case.text[0], profiles.lexicon, profiles.known), profiles
     )

@@ -13,10 +13,10 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 import typer
 
-from agent.tasks import run_fast
-from antiphon.load import Plan, run_load
-from antiphon.load_caller import Clip
-from antiphon.load_report import print_table, summarise
+from agent.runtime.tasks import run_fast
+from antiphon.cli.load import Plan, run_load
+from antiphon.cli.load_caller import Clip
+from antiphon.cli.load_report import print_table, summarise
 from tests.support.fakes import fake_stack, speech
 from tests.support.line import PLAIN
 from tests.support.servers import app_server

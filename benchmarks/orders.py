@@ -13,9 +13,9 @@ import numpy as np
 import typer
 
 import antiphon
-from agent.audio import RATE, decode, encode
+from agent.audio.pcm import RATE, decode, encode
+from antiphon.cli.evaluate import start_fields
 from antiphon.client import DEFAULT_URL
-from antiphon.evaluate import start_fields
 from benchmarks.corpus import clips, stream
 
 

@@ -8,14 +8,14 @@ from contextlib import aclosing
 
 import numpy as np
 
-from agent.adaptation import Adaptation
-from agent.engines.piper_tts import Piper
-from agent.engines.resemblyzer_encoder import HIDDEN, Resemblyzer
+from agent.audio.acoustics import BANDS_HZ
+from agent.audio.adaptation import Adaptation
 from agent.engines.settings import StackSettings
-from agent.traits import BANDS_HZ
-from agent.workers import Ticket
-from sessions.people import Directory
-from sessions.store.voices import Enrolled, Person
+from agent.engines.speaker.resemblyzer import HIDDEN, Resemblyzer
+from agent.engines.tts.piper.synthesizer import Piper
+from agent.runtime.workers import Ticket
+from sessions.persistence.db.voices import Enrolled, Person
+from sessions.speakers.directory import Directory
 
 ENROLLED, ROUNDS = 10_000, 40
 CLAUSE = "That sounds like a good idea."

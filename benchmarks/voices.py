@@ -18,10 +18,10 @@ import parselmouth
 import typer
 
 import antiphon
-from agent.audio import RATE, Samples, Sound, decode, encode
-from agent.audio_files import wav_bytes, wav_data_uri
+from agent.audio.file_reader import wav_bytes, wav_data_uri
+from agent.audio.pcm import RATE, Samples, Sound, decode, encode
+from antiphon.cli.routes import Routes
 from antiphon.client import DEFAULT_URL
-from antiphon.routes import Routes
 from benchmarks.corpus import clips
 from benchmarks.orders import with_noise
 from benchmarks.wer import normalise

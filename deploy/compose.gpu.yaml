@@ -23,7 +23,7 @@ services:
     ipc: host
     ports: ["127.0.0.1:8083:8000"]
     volumes:
-      - ../agent/engines/qwen/prompt.jinja:/prompt.jinja:ro
+      - ../agent/engines/asr/qwen3_asr/prompt.jinja:/prompt.jinja:ro
       - models:/root/.cache
 
   llm:

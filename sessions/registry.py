@@ -9,18 +9,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from agent.definition import parse_agent
+from agent.characters.definition import parse_agent
+from agent.characters.library import AgentLibrary, LoadedAgent
 from agent.errors import NamedError
-from agent.roster import Listing, Roster
-from agent.tasks import now
-from sessions.commands import Start
-from sessions.journal import Journal, superseded
-from sessions.outbox import Outbox
-from sessions.permit import Permit
+from agent.runtime.tasks import now
+from sessions.permissions import Permissions
+from sessions.persistence.checkpointer import Checkpointer, superseded
+from sessions.persistence.db.calls import CallStore, Lease, hash_of
+from sessions.persistence.snapshot import Snapshot
+from sessions.protocol.commands import Start
+from sessions.protocol.outbox import Outbox
 from sessions.session import Admission, Session, Shared
-from sessions.snapshot import Snapshot
-from sessions.speaker import Speaker
-from sessions.store.calls import CallStore, Lease, hash_of
+from sessions.speakers.tracker import Speaker
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ Dismissal = asyncio.Future[NamedError]  # why the server ends a connection
 @dataclass(eq=False)
 class Call:
     session: Session
-    journal: Journal | None  # None if it cannot be resumed
+    checkpointer: Checkpointer | None  # None if it cannot be resumed
     dismissed: Dismissal
     leaving: asyncio.Task[None] | None = None
 
@@ -44,10 +44,10 @@ class Call:
 
 
 class Registry:
-    def __init__(self, shared: Shared, roster: Roster, store: CallStore) -> None:
+    def __init__(self, shared: Shared, agents: AgentLibrary, store: CallStore) -> None:
         self.calls: dict[str, Call] = {}  # by the hash of the resume token
         self._shared = shared
-        self._roster = roster
+        self._agents = agents
         self._store = store
         self._opening = 0
         # What is known of a dropped caller's voice is never stored, but waits here for a resume.
@@ -58,7 +58,12 @@ class Registry:
         return len(self.calls)
 
     async def open(
-        self, start: Start, permit: Permit, outbox: Outbox, dismissed: Dismissal, resumable: bool
+        self,
+        start: Start,
+        permissions: Permissions,
+        outbox: Outbox,
+        dismissed: Dismissal,
+        resumable: bool,
     ) -> Call:
         old = hash_of(start.resume.token) if start.resume else ""
         limit = self._shared.limits.max_sessions
@@ -66,15 +71,19 @@ class Registry:
             raise NamedError("server_full", f"All {limit} sessions are taken. Try again soon.")
         self._opening += 1
         try:
-            if start.resume and (call := await self._resume(old, start, permit, outbox, dismissed)):
+            if start.resume and (
+                call := await self._resume(old, start, permissions, outbox, dismissed)
+            ):
                 return call
-            permit.check_fresh()
-            listing = await self._agent(start.agent, permit)
+            permissions.check_fresh()
+            loaded = await self._agent(start.agent, permissions)
             token = secrets.token_urlsafe(24)
             resumable = resumable and self._shared.limits.resume_window_s > 0
-            session = Session(self._shared, listing, start, outbox, Admission(token, permit))
-            journal = Journal(session, self._store, Lease(hash_of(token))) if resumable else None
-            call = self.calls[hash_of(token)] = Call(session, journal, dismissed)
+            session = Session(self._shared, loaded, start, outbox, Admission(token, permissions))
+            checkpointer = (
+                Checkpointer(session, self._store, Lease(hash_of(token))) if resumable else None
+            )
+            call = self.calls[hash_of(token)] = Call(session, checkpointer, dismissed)
         finally:
             self._opening -= 1
         log.info("Call opened", extra={"session_id": session.id})
@@ -89,16 +98,16 @@ class Registry:
         self._renewing.cancel()
 
     async def _resume(
-        self, key: str, start: Start, permit: Permit, outbox: Outbox, dismissed: Dismissal
+        self, key: str, start: Start, permissions: Permissions, outbox: Outbox, dismissed: Dismissal
     ) -> Call | None:
         assert start.resume
         if not (stored := await self._store.read(key)):
             return None
         # Checked before the call is taken from whoever has it.
         earlier = Snapshot.model_validate_json(stored)
-        if permit.token_id != earlier.opened_with:
-            permit.check_fresh()
-        listing = await self._agent(earlier.start.agent, permit)
+        if permissions.token_id != earlier.opened_with:
+            permissions.check_fresh()
+        loaded = await self._agent(earlier.start.agent, permissions)
         if holder := self.calls.get(key):
             holder.dismiss(superseded())
             await self.leave(holder, for_good=False)
@@ -109,23 +118,23 @@ class Registry:
             rival.dismiss(superseded())
         _, epoch, speaker = self._speakers.pop(key, (0, None, None))
         speaker = speaker if epoch == lease.epoch - 1 else None
-        admission = Admission(start.resume.token, permit, saved, speaker)
-        session = Session(self._shared, listing, start.resuming(saved.start), outbox, admission)
-        call = self.calls[key] = Call(session, Journal(session, self._store, lease), dismissed)
+        admission = Admission(start.resume.token, permissions, saved, speaker)
+        session = Session(self._shared, loaded, start.resuming(saved.start), outbox, admission)
+        call = self.calls[key] = Call(session, Checkpointer(session, self._store, lease), dismissed)
         log.info("Call resumed", extra={"session_id": session.id})
         return call
 
     async def _leave(self, call: Call, for_good: bool) -> None:
-        session, journal = call.session, call.journal
-        key, keep = hash_of(session.resume_token), journal is not None and not for_good
+        session, checkpointer = call.session, call.checkpointer
+        key, keep = hash_of(session.resume_token), checkpointer is not None and not for_good
         try:
             with suppress(TimeoutError):
                 await asyncio.wait_for(session.wind_down(), SETTLE_TIMEOUT_S if keep else 0.001)
-            if journal:
-                await journal.close(keep=keep)
-            if journal and keep:
+            if checkpointer:
+                await checkpointer.close(keep=keep)
+            if checkpointer and keep:
                 until = now() + self._shared.limits.resume_window_s
-                self._speakers[key] = (until, journal.lease.epoch, session.voice.speaker)
+                self._speakers[key] = (until, checkpointer.lease.epoch, session.voice.speaker)
         except NamedError:
             session.outbox.drop_unsent()  # what is not stored must not be told
         finally:
@@ -142,16 +151,22 @@ class Registry:
             await asyncio.sleep(min(LONGEST_RENEWAL_S, window_s / 3))
             self._speakers = {key: kept for key, kept in self._speakers.items() if kept[0] > now()}
             leased = {
-                c.journal.lease: c for c in self.calls.values() if c.journal and c.journal.has_row
+                c.checkpointer.lease: c
+                for c in self.calls.values()
+                if c.checkpointer and c.checkpointer.has_row
             }
             with suppress(NamedError):
                 for lost in leased.keys() - await self._store.renew(leased):
                     leased[lost].dismiss(superseded())
 
-    async def _agent(self, agent: str | dict[str, Any] | None, permit: Permit) -> Listing:
+    async def _agent(
+        self, agent: str | dict[str, Any] | None, permissions: Permissions
+    ) -> LoadedAgent:
         # Checking a definition compiles its schemas, which is too slow for the event loop.
         if isinstance(agent, dict):
-            permit.check("inline_agents")
-            return Listing(None, await asyncio.to_thread(parse_agent, agent, "The inline agent"))
-        permit.check_agent(agent or self._roster.default)
-        return await asyncio.to_thread(self._roster.get, agent)
+            permissions.check("inline_agents")
+            return LoadedAgent(
+                None, await asyncio.to_thread(parse_agent, agent, "The inline agent")
+            )
+        permissions.check_agent(agent or self._agents.default)
+        return await asyncio.to_thread(self._agents.get, agent)

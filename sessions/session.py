@@ -7,29 +7,30 @@ import uuid
 from dataclasses import dataclass
 from typing import assert_never
 
-from agent.adaptation import Manner
-from agent.audio import InputFormat, OutputFormat
+from agent.audio.adaptation import Manner
+from agent.audio.pcm import InputFormat, OutputFormat
+from agent.characters.library import LoadedAgent
+from agent.characters.state import as_text
+from agent.deciding.context import Heard, Occasion
 from agent.errors import NamedError
-from agent.roster import Listing
-from agent.situation import Heard, Occasion
-from agent.stack import Stack
-from agent.state import as_text
-from agent.tasks import now
-from sessions import commands, events, save_file
-from sessions.caller import CallerSide
-from sessions.cast import Cast, Character
-from sessions.cue import Cue, Rank
-from sessions.game import Game
-from sessions.outbox import Outbox
-from sessions.people import People
-from sessions.permit import Permit
-from sessions.responder import Responder
-from sessions.saving import restore
+from agent.replies.stack import Stack
+from agent.runtime.tasks import now
+from sessions.conversation.characters import Character, Characters
+from sessions.conversation.game_state import GameState
+from sessions.listening.controller import ListeningController
+from sessions.listening.user_turn import UserTurn
+from sessions.permissions import Permissions
+from sessions.persistence import export
+from sessions.persistence.snapshot import Snapshot
+from sessions.protocol import commands, events
+from sessions.protocol.outbox import Outbox
+from sessions.replying.requests import Rank, ReplyRequest
+from sessions.replying.scheduler import Scheduler
+from sessions.resume import restore
 from sessions.settings import Limits, TurnSettings
-from sessions.snapshot import Snapshot
-from sessions.speaker import Speaker
-from sessions.take import Take
-from sessions.voice import ReplyVoice
+from sessions.speakers.directory import People
+from sessions.speakers.reply_voice import ReplyVoice
+from sessions.speakers.tracker import Speaker
 
 MAX_ECHOED_STATE_BYTES = 8_000
 
@@ -47,7 +48,7 @@ class Shared:
 @dataclass(frozen=True)
 class Admission:
     resume_token: str
-    permit: Permit
+    permissions: Permissions
     saved: Snapshot | None = None  # of the call that is resumed
     speaker: Speaker | None = None  # if this process still remembers them
 
@@ -56,7 +57,7 @@ class Session:
     def __init__(
         self,
         shared: Shared,
-        listing: Listing,
+        loaded: LoadedAgent,
         start: commands.Start,
         outbox: Outbox,
         admission: Admission,
@@ -65,12 +66,12 @@ class Session:
         self.id = saved.session_id if saved else f"session_{uuid.uuid4().hex}"
         self.resume_token = admission.resume_token
         self.outbox = outbox
-        self.permit = admission.permit
+        self.permissions = admission.permissions
         unsaved = {"state": None, "token": None, "resume": None}
-        self.start = start.model_copy(update=unsaved | {"agent": listing.name or start.agent})
-        state = saved.state if saved else listing.agent.first_state
-        self.game = Game(state if start.state is None else start.state, shared.limits)
-        self.cast = Cast(listing.agent, start, stack)
+        self.start = start.model_copy(update=unsaved | {"agent": loaded.name or start.agent})
+        state = saved.state if saved else loaded.agent.first_state
+        self.game = GameState(state if start.state is None else start.state, shared.limits)
+        self.cast = Characters(loaded.agent, start, stack)
         speaker = Speaker()
         if saved and saved.manner and saved.manner.voice in stack.library.voices:
             speaker = Speaker(manner=saved.manner, score=saved.score)
@@ -78,15 +79,15 @@ class Session:
         self.voice = ReplyVoice(
             stack, shared.people, self.cast, outbox, self.id, speaker, consent=start.consent
         )
-        self.responder = Responder(stack, self, shared.turns.result_timeout_ms / 1000)
+        self.scheduler = Scheduler(stack, self, shared.turns.result_timeout_ms / 1000)
         self._stack = stack
-        self._importer = save_file.Importer()
+        self._importer = export.Importer()
         manual = start.turn_detection == "manual"
         self.listen(start.audio_in, start.audio_out, shared.turns, manual=manual)
         if saved:
-            restore(self, saved, start, self._ready(stack, listing))
+            restore(self, saved, start, self._ready(stack, loaded))
         else:
-            outbox.put(self._ready(stack, listing))
+            outbox.put(self._ready(stack, loaded))
         self._address(self.cast.addressed)
 
     def listen(
@@ -98,13 +99,13 @@ class Session:
         manual: bool,
     ) -> None:
         self.audio_in, self.audio_out = audio_in, audio_out
-        self.caller = CallerSide(
-            self._stack, turns, self, self.cast, self.voice, self.responder, manual=manual
+        self.caller = ListeningController(
+            self._stack, turns, self, self.cast, self.voice, self.scheduler, manual=manual
         )
 
     @property
     def is_busy(self) -> bool:
-        return self.caller_has_floor or self.responder.is_replying
+        return self.caller_has_floor or self.scheduler.is_replying
 
     @property
     def caller_has_floor(self) -> bool:
@@ -116,8 +117,8 @@ class Session:
     def voice_of(self, character: Character) -> Manner:
         return self.voice.current(character, self.language_of(character))
 
-    def answer_begins(self, take: Take) -> None:
-        self.caller.finish(take)
+    def answer_begins(self, turn: UserTurn) -> None:
+        self.caller.finish(turn)
 
     def plays(self, audio: bytes) -> None:
         self.caller.expect_echo(audio)
@@ -143,19 +144,19 @@ class Session:
             case commands.SelectCharacter():
                 self._address(self.cast.named(command.character), command.ref)
             case commands.ActionResult():
-                self.responder.resolve(command)
+                self.scheduler.resolve(command)
             case commands.Playback():
-                delivery = self.responder.delivery
+                delivery = self.scheduler.delivery
                 if delivery and delivery.reply.id == command.reply_id:
                     delivery.playout.report(command.ms, now())
             case commands.Cancel():
-                self.responder.interrupt()
+                self.scheduler.interrupt()
             case commands.Export():
                 await self._export(command.ref)
             case commands.Import():
                 await self._import(command)
             case commands.Enroll():
-                self.permit.check("enroll")
+                self.permissions.check("enroll")
                 if not command.consent:
                     raise NamedError("consent_required", "voice.enroll needs consent: true.")
                 await self.caller.wait_for_transcripts()
@@ -171,16 +172,16 @@ class Session:
 
     async def wind_down(self) -> None:
         """The connection is gone. Turns that had ended are still transcribed, for a resume."""
-        self.responder.hold()
+        self.scheduler.hold()
         self.caller.stop_listening()
         await self.caller.wait_for_transcripts()
 
     def close(self) -> None:
-        self.responder.close()
+        self.scheduler.close()
         self.caller.close()
         self.voice.close()
 
-    def _ready(self, stack: Stack, listing: Listing) -> events.Ready:
+    def _ready(self, stack: Stack, loaded: LoadedAgent) -> events.Ready:
         state = self.game.state
         return events.Ready(
             session_id=self.id,
@@ -188,24 +189,24 @@ class Session:
             resumed=False,
             audio_out=self.audio_out.model_dump() if self.audio_out else None,
             engines=stack.models,
-            notices=[*stack.notices, *self.voice.notices, *filter(None, [listing.notice])],
-            agent=listing.name,
+            notices=[*stack.notices, *self.voice.notices, *filter(None, [loaded.notice])],
+            agent=loaded.name,
             characters=self.cast.names,
             state=state if len(as_text(state).encode()) <= MAX_ECHOED_STATE_BYTES else None,
             missed=0,
         )
 
     async def _export(self, ref: commands.Ref | None) -> None:
-        conversation = self.cast.saved(self.responder.unwritten)
-        parts = await asyncio.to_thread(save_file.export, conversation)
+        conversation = self.cast.saved(self.scheduler.unwritten)
+        parts = await asyncio.to_thread(export.export, conversation)
         for number, data in enumerate(parts, 1):
             self.outbox.put(events.Exported(data, number, len(parts), ref))
 
     async def _import(self, command: commands.Import) -> None:
         if conversation := await asyncio.to_thread(self._importer.feed, command.data):
-            self.responder.interrupt()
+            self.scheduler.interrupt()
             self.cast.restore(conversation)
-            self.responder.prepare(self.cast.addressed)
+            self.scheduler.prepare(self.cast.addressed)
             self.outbox.put(events.Imported(command.ref))
 
     def _address(self, character: Character, ref: commands.Ref | None = None) -> None:
@@ -213,22 +214,24 @@ class Session:
         greeting = character.rules.character.greeting
         if greeting and not character.greeted:
             character.greeted = True
-            self.responder.cue(Cue(Rank.GREETING, character, Occasion("", line=greeting), ref))
+            self.scheduler.cue(
+                ReplyRequest(Rank.GREETING, character, Occasion("", line=greeting), ref)
+            )
         else:
-            self.responder.prepare(character)
+            self.scheduler.prepare(character)
 
     def _happened(self, event: commands.GameEvent) -> None:
         name = event.character
         character = self.cast.addressed if name is None else self.cast.named(name)
         note = f"({event.text})"
         if event.mode == "remember":
-            self.responder.remember(character, Heard(note))
+            self.scheduler.remember(character, Heard(note))
             return
         occasion = (
             Occasion(note, may_act=True) if event.mode == "react" else Occasion("", line=event.text)
         )
-        self.responder.cue(
-            Cue(
+        self.scheduler.cue(
+            ReplyRequest(
                 Rank.AMBIENT,
                 character,
                 occasion,

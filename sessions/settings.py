@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent.state import MAX_JSON_BYTES, MAX_JSON_DEPTH, within_limits
+from agent.characters.state import MAX_JSON_BYTES, MAX_JSON_DEPTH, within_limits
 
 
 class TurnSettings(BaseModel):

@@ -2,7 +2,7 @@ import functools
 import os
 from pathlib import Path
 
-from agent.engines.runtime import calm_thread_pools
+from agent.engines.native import calm_thread_pools
 
 calm_thread_pools()
 
@@ -10,7 +10,7 @@ import hypothesis  # noqa: E402
 import numpy as np  # noqa: E402
 import pytest  # noqa: E402
 
-from agent.audio import Sound  # noqa: E402
+from agent.audio.pcm import Sound  # noqa: E402
 from tests.support.servers import command_server  # noqa: E402
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

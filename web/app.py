@@ -23,10 +23,10 @@ from web.api.speech import speech
 from web.api.tokens import mint_token
 from web.api.transcriptions import transcriptions
 from web.api.voices import enrol_voice, forget_voice, list_voices
-from web.realtime.secrets import create_secret
-from web.realtime.socket import realtime
 from web.service import Service
-from web.talk import talk
+from web.sockets.realtime.secrets import create_secret
+from web.sockets.realtime.socket import realtime
+from web.sockets.talk import talk
 
 REALTIME_PATH = "/v1/realtime"
 STATIC = Path(__file__).parent / "static"
@@ -66,7 +66,7 @@ def ready(service: Service) -> Response:
             "status": "ready",
             "engines": stack.models,
             "notices": stack.notices,
-            "default_agent": service.roster.default,
+            "default_agent": service.agents.default,
             "needs_token": service.settings.api_key is not None,
         }
     )

@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 import prometheus_client as prometheus
 
-from agent.engines.roles import Threaded
-from agent.stack import Stack
-from sessions import events
+from agent.engines.base import Threaded
+from agent.replies.stack import Stack
+from sessions.protocol import events
 
 BUCKETS_S = (0.025, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 1, 1.5, 2, 3, 5, 10)
 

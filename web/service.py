@@ -7,16 +7,16 @@ import logging
 
 from starlette.requests import HTTPConnection
 
+from agent.characters.library import AgentLibrary
 from agent.errors import NamedError
-from agent.roster import Roster
-from agent.stack import Stack
-from agent.tasks import now
-from sessions.people import People
+from agent.replies.stack import Stack
+from agent.runtime.tasks import now
+from sessions.persistence.db.calls import CallStore
+from sessions.persistence.db.database import Database
 from sessions.registry import Registry
 from sessions.session import Shared
-from sessions.store.calls import CallStore
-from sessions.store.database import Database
-from web.access import Access
+from sessions.speakers.directory import People
+from web.auth import Access
 from web.metrics import Metrics
 from web.settings import Settings
 
@@ -30,7 +30,7 @@ class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.access = Access(settings)
-        self.roster = Roster(settings.agents, settings.default_agent)
+        self.agents = AgentLibrary(settings.agents, settings.default_agent)
         self.database = Database(settings.database, settings.data_dir)
         self.metrics = Metrics(lambda: len(self.registry) if self.stack else 0)
         self.stack: Stack | None = None  # set once every model is warm
@@ -52,7 +52,7 @@ class Service:
             log.warning("Nobody is recognised until `antiphon voices calibrate` has been run.")
         shared = Shared(stack, self.people, settings.turns, settings)
         store = CallStore(self.database, settings.resume_window_s)
-        self.registry = Registry(shared, self.roster, store)
+        self.registry = Registry(shared, self.agents, store)
         self.metrics.watch(stack)
         self._watching = asyncio.create_task(self._watch(stack))
         self.stack = stack

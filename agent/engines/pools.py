@@ -10,9 +10,9 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import aclosing
 from typing import Any, Generic, TypeVar
 
-from agent.audio import Samples, Sound
-from agent.engines.qwen.backend import Decoder
-from agent.engines.roles import (
+from agent.audio.pcm import Samples, Sound
+from agent.engines.asr.qwen3_asr.backend import Decoder
+from agent.engines.base import (
     ChatModel,
     CloningSynthesizer,
     Engine,
@@ -21,8 +21,8 @@ from agent.engines.roles import (
     Synthesizer,
 )
 from agent.errors import NamedError
-from agent.tasks import speculate
-from agent.workers import STARTUP, Ticket
+from agent.runtime.tasks import speculate
+from agent.runtime.workers import STARTUP, Ticket
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ import httpx
 
 from agent.engines.settings import RemoteOptions
 from agent.errors import NamedError
-from agent.tasks import now
+from agent.runtime.tasks import now
 
 log = logging.getLogger(__name__)
 

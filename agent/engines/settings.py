@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, Self
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, model_validator
 
-from agent.cores import usable_cores
-from agent.languages import Language
+from agent.runtime.cores import usable_cores
+from agent.text.languages import Language
 
 DEFAULT_CHAT_MODEL = "Qwen/Qwen2.5-1.5B-Instruct-GGUF/qwen2.5-1.5b-instruct-q4_k_m.gguf"
 FALLBACK_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -5,14 +5,14 @@ import resource
 import sys
 from collections import deque
 
-from agent.engines.runtime import calm_thread_pools
-from agent.tasks import run_fast
+from agent.engines.native import calm_thread_pools
+from agent.runtime.tasks import run_fast
 
 MEMORY_CAP = 1 << 30
 
 
 async def main():
-    from agent.stack import Stack
+    from agent.replies.stack import Stack
     from tests.support.fakes import fake_stack
     from tests.support.line import SELL_ALE
     from web.logs import start_logging

@@ -5,9 +5,9 @@ import json
 
 import numpy as np
 
-from agent.audio import RATE, Sound, encode
-from agent.engines import roles
-from agent.stack import Stack
+from agent.audio.pcm import RATE, Sound, encode
+from agent.engines import base
+from agent.replies.stack import Stack
 
 WORDS = [
     "one",
@@ -37,7 +37,7 @@ def hush(ms):
     return bytes(ms * RATE // 1000 * 2)
 
 
-class Fake(roles.Engine):
+class Fake(base.Engine):
     model = "fake"
     delay = 0.0
     failure = None
@@ -64,7 +64,7 @@ class InlineWorker:
         return call()
 
 
-class FakeDetector(Fake, roles.VoiceDetector):
+class FakeDetector(Fake, base.VoiceDetector):
     def __init__(self):
         self.worker = InlineWorker()
 
@@ -75,7 +75,7 @@ class FakeDetector(Fake, roles.VoiceDetector):
         return lambda frame: bool(np.abs(frame).sum() > 0.025 * len(frame))
 
 
-class FakeRecognizer(Fake, roles.Recognizer):
+class FakeRecognizer(Fake, base.Recognizer):
     def __init__(self):
         self.hints = []
 
@@ -90,7 +90,7 @@ class FakeRecognizer(Fake, roles.Recognizer):
         return await self.open(hints).final(audio, ticket)
 
 
-class FakeUtterance(roles.Utterance):
+class FakeUtterance(base.Utterance):
     def __init__(self, engine, hints):
         self.engine, self.hints = engine, hints
 
@@ -99,12 +99,12 @@ class FakeUtterance(roles.Utterance):
         levels = np.round((audio - 0.1) / 0.05).astype(int)
         indices = levels[np.diff(levels, prepend=-99) != 0].tolist()
         text = " ".join(WORDS[index] for index in indices if 0 <= index < len(WORDS))
-        return roles.Transcript(text, self.hints.language or "en")
+        return base.Transcript(text, self.hints.language or "en")
 
     partial = final
 
 
-class FakeChat(Fake, roles.ChatModel):
+class FakeChat(Fake, base.ChatModel):
     """Writes `answer`: raw text, an object, or a function of what the caller said."""
 
     max_messages = 1000
@@ -119,7 +119,7 @@ class FakeChat(Fake, roles.ChatModel):
 
     async def generate(self, messages, schema, ticket):
         if len(messages) > self.max_messages:
-            raise roles.PromptTooLong(len(messages), self.max_messages)
+            raise base.PromptTooLong(len(messages), self.max_messages)
         self.prompts.append(messages)
         self.schemas.append(schema)
         answer = self.answer
@@ -136,10 +136,10 @@ class FakeChat(Fake, roles.ChatModel):
             self.running -= 1
 
 
-class FakeSynthesizer(Fake, roles.Synthesizer):
+class FakeSynthesizer(Fake, base.Synthesizer):
     """The voice `low` is a quiet level and `high` a loud one."""
 
-    voices = (roles.Voice("low", "en"), roles.Voice("high", "en"), roles.Voice("tief", "de"))
+    voices = (base.Voice("low", "en"), base.Voice("high", "en"), base.Voice("tief", "de"))
 
     def __init__(self):
         self.spoken = []
@@ -154,7 +154,7 @@ class FakeSynthesizer(Fake, roles.Synthesizer):
         return Sound(np.full(RATE, 0.5 if voice == "high" else 0.1, np.float32), RATE)
 
 
-class FakeTurnModel(Fake, roles.TurnModel):
+class FakeTurnModel(Fake, base.TurnModel):
     chance = 0.9
 
     async def finished(self, audio, ticket):
@@ -162,9 +162,9 @@ class FakeTurnModel(Fake, roles.TurnModel):
         return self.chance
 
 
-class FakeEmbedder(Fake, roles.SpeakerEmbedder):
+class FakeEmbedder(Fake, base.SpeakerEmbedder):
     switch_margin = 0.02
-    scale = roles.Scale(same_person=0.95, new_person=0.8)
+    scale = base.Scale(same_person=0.95, new_person=0.8)
 
     async def embed(self, sound, ticket):
         await self.work()

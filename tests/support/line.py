@@ -3,17 +3,17 @@
 import asyncio
 from contextlib import asynccontextmanager
 
-from agent.definition import parse_agent
-from agent.roster import Listing
-from agent.tasks import now
-from sessions.commands import Start
-from sessions.outbox import Outbox
-from sessions.people import People
-from sessions.permit import Permit
+from agent.characters.definition import parse_agent
+from agent.characters.library import LoadedAgent
+from agent.runtime.tasks import now
+from sessions.permissions import Permissions
+from sessions.protocol.commands import Start
+from sessions.protocol.outbox import Outbox
 from sessions.session import Admission, Session, Shared
 from sessions.settings import Limits, TurnSettings
+from sessions.speakers.directory import People
 from tests.support.fakes import fake_stack, hush, speech
-from web.dialects import parse_command
+from web.sockets.dialects import parse_command
 
 PLAIN = {"instructions": "Be brief."}
 SHOP = PLAIN | {
@@ -78,11 +78,11 @@ async def dial(agent=PLAIN, turns=None, stack=None, people=None, **start):
     stack, outbox = stack or await fake_stack(), Outbox()
     settings = TurnSettings(**turns or {})
     people = people or People(stack, None, 0)  # nobody, so no database
-    shared, listing = (
+    shared, loaded = (
         Shared(stack, people, settings, Limits()),
-        Listing(None, parse_agent(agent, "test")),
+        LoadedAgent(None, parse_agent(agent, "test")),
     )
-    session = Session(shared, listing, Start(**start), outbox, Admission("token", Permit()))
+    session = Session(shared, loaded, Start(**start), outbox, Admission("token", Permissions()))
     line = Line(stack, session, outbox)
     line.listening = asyncio.create_task(line.listen())
     try:

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from agent.audio import encode
+from agent.audio.pcm import encode
 from tests.support.mock_http import MockServer
 
 

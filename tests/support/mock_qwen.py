@@ -14,7 +14,7 @@ import soundfile
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from agent.engines.qwen.text import TEMPLATE_FILE
+from agent.engines.asr.qwen3_asr.text import TEMPLATE_FILE
 from tests.support.mock_http import MockServer
 
 SPECIAL = ["<|im_start|>", "<|im_end|>", "<|audio_start|>", "<|audio_pad|>", "<|audio_end|>"]

@@ -11,12 +11,12 @@ from pydantic import BaseModel, BeforeValidator, Field
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from agent.audio import RATE, Sound
-from agent.audio_files import read_sound
-from agent.engines.roles import unit
+from agent.audio.file_reader import read_sound
+from agent.audio.pcm import RATE, Sound
+from agent.engines.base import unit
 from agent.errors import NamedError
-from agent.stack import Stack
-from agent.workers import Ticket
+from agent.replies.stack import Stack
+from agent.runtime.workers import Ticket
 from web.api.endpoint import Endpoint, json_body
 
 MAX_CLIPS = 64

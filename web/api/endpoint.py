@@ -14,11 +14,11 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from agent.errors import NamedError, describe, named
-from agent.stack import Stack
-from agent.tasks import ms_since, now, speculate
-from agent.workers import Priority, Ticket
-from sessions.permit import Grant
-from web.access import credential_of
+from agent.replies.stack import Stack
+from agent.runtime.tasks import ms_since, now, speculate
+from agent.runtime.workers import Priority, Ticket
+from sessions.permissions import Grant
+from web.auth import credential_of
 from web.service import Service
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -98,10 +98,10 @@ class Endpoint:
 
     def _admit(self, request: Request, service: Service) -> None:
         service.access.check_page(request)
-        permit = service.access.permit(credential_of(request))
-        permit.check_fresh()
+        permissions = service.access.permissions(credential_of(request))
+        permissions.check_fresh()
         if self._grant != "any":
-            permit.check(self._grant)
+            permissions.check(self._grant)
 
     async def _respond(self, request: Request, service: Service) -> Response:
         stack = service.ready_stack()

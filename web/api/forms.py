@@ -11,8 +11,8 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from agent.audio import RATE, Sound
-from agent.audio_files import read_sound
+from agent.audio.file_reader import read_sound
+from agent.audio.pcm import RATE, Sound
 from agent.errors import NamedError
 
 MAX_FILES = 16

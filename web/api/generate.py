@@ -10,14 +10,14 @@ from pydantic import BaseModel, Field
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from agent.answer import checked_json
-from agent.engines.roles import Message
+from agent.characters.schemas import prepare
+from agent.characters.state import Json, JsonObject, as_text
+from agent.engines.base import Message
 from agent.errors import NamedError
-from agent.schemas import prepare
-from agent.stack import Stack
-from agent.state import Json, JsonObject, as_text
-from agent.tasks import ms_since, now
-from agent.workers import Ticket
+from agent.replies.json_stream import checked_json
+from agent.replies.stack import Stack
+from agent.runtime.tasks import ms_since, now
+from agent.runtime.workers import Ticket
 from web.api.endpoint import Endpoint, json_body
 
 

@@ -11,13 +11,13 @@ from pydantic import BaseModel, Field, field_validator
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
-from agent.audio_encoding import MEDIA_TYPES, FileEncoder, FileFormat
+from agent.audio.file_writer import MEDIA_TYPES, FileEncoder, FileFormat
 from agent.errors import NamedError
-from agent.speech import clauses_of
-from agent.stack import Stack
-from agent.workers import Ticket
+from agent.replies.stack import Stack
+from agent.runtime.workers import Ticket
+from agent.text.clauses import clauses_of
 from web.api.endpoint import Endpoint, json_body
-from web.voice_names import library_voice
+from web.api.voice_names import library_voice
 
 
 class _Speech(BaseModel):

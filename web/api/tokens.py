@@ -8,10 +8,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from agent.stack import Stack
-from agent.workers import Ticket
-from sessions.commands import Id
-from sessions.permit import Grant
+from agent.replies.stack import Stack
+from agent.runtime.workers import Ticket
+from sessions.permissions import Grant
+from sessions.protocol.commands import Id
 from web.api.endpoint import Endpoint, json_body
 from web.service import Service
 
@@ -27,9 +27,9 @@ class _Wanted(BaseModel):
 async def _mint(request: Request, stack: Stack, ticket: Ticket) -> Response:
     service = Service.of(request)
     wanted = await json_body(request, _Wanted) if await request.body() else _Wanted()
-    agents = [service.roster.default] if wanted.agents is None else wanted.agents
+    agents = [service.agents.default] if wanted.agents is None else wanted.agents
     for name in agents:
-        await asyncio.to_thread(service.roster.get, name)
+        await asyncio.to_thread(service.agents.get, name)
     token, expires_at = service.access.mint(agents, wanted.grants, wanted.ttl_s)
     answer = {"token": token, "expires_at": expires_at}
     return JSONResponse(answer, headers={"Cache-Control": "no-store"})

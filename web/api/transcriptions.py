@@ -11,13 +11,13 @@ from pydantic import BaseModel, Field
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 
-from agent.audio import Sound
-from agent.engines.roles import Hints, Span, Transcript
+from agent.audio.pcm import Sound
+from agent.engines.base import Hints, Span, Transcript
 from agent.errors import NamedError
-from agent.languages import Language, language_name
-from agent.stack import Stack
-from agent.tasks import all_of
-from agent.workers import Ticket
+from agent.replies.stack import Stack
+from agent.runtime.tasks import all_of
+from agent.runtime.workers import Ticket
+from agent.text.languages import Language, language_name
 from web.api.endpoint import Endpoint, validated
 from web.api.forms import form_of, sounds_in
 

@@ -9,11 +9,11 @@ from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from agent.enrolment import Name, recordings_of
 from agent.errors import NamedError
-from agent.stack import Stack
-from agent.workers import Ticket
-from sessions.store.voices import Person
+from agent.replies.stack import Stack
+from agent.runtime.workers import Ticket
+from agent.voices.enrolment import Name, recordings_of
+from sessions.persistence.db.voices import Person
 from web.api.endpoint import Endpoint, validated
 from web.api.forms import form_of, sounds_in
 from web.service import Service

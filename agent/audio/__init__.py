@@ -1,0 +1,1 @@
+"""Samples, files and signal processing, with no model."""

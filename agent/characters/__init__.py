@@ -1,0 +1,1 @@
+"""What an author writes, and what it allows in a state."""

@@ -1,0 +1,137 @@
+"""An agent as its author writes it."""
+
+from __future__ import annotations
+
+import re
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from agent.characters.jsonpath import compile_test
+from agent.characters.schemas import Schema, prepare
+from agent.characters.state import JsonObject
+from agent.errors import NamedError, describe
+from agent.text.languages import Language
+
+ACTION_KEY = "action"
+# Small models repeat the caller under a key like "say", and answer under this one.
+SPEECH_KEY = "reply"
+PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+
+Name = Annotated[str, StringConstraints(pattern=r"^[\w][\w .'’-]*$", max_length=64)]
+Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
+Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
+LiveSchema = Annotated[JsonObject, AfterValidator(lambda schema: prepare(schema, live=True))]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_means_absent(cls, given: Any) -> Any:
+        """In YAML, a key with nothing after it is null."""
+        if given is None:
+            return {}
+        if not isinstance(given, dict):
+            return given
+        return {k: v for k, v in given.items() if v is not None or k not in cls.model_fields}
+
+
+class ActionDefinition(_Part):
+    description: str = Field("", max_length=1000)
+    examples: list[Line] = Field([], max_length=50)
+    when: str | None = None
+    parameters: JsonObject = Field({}, validate_default=True)
+    needs_result: bool = False
+    lookup: bool = False  # it only fetches information, so a question may set it off
+    say: Line | None = None
+    ask: Line | None = None
+    unavailable: Line | None = None
+    failed: Line | None = None
+
+    @field_validator("when")
+    @classmethod
+    def _is_a_test(cls, test: str) -> str:
+        compile_test(test)
+        return test
+
+    @field_validator("parameters")
+    @classmethod
+    def _enforceable(cls, schema: Schema) -> Schema:
+        if schema.get("type", "object") != "object":
+            raise ValueError("its type must be 'object', with one property for each argument")
+        shaped = {"properties", "additionalProperties", "$ref", "anyOf", "oneOf", "allOf"}
+        closed = schema if shaped & schema.keys() else {**schema, "properties": {}}
+        return prepare(closed, live=True)
+
+    @model_validator(mode="after")
+    def _lines_name_what_exists(self) -> Self:
+        arguments = list(self.parameters.get("properties") or ())  # type: ignore[arg-type]
+        for field in ("say", "ask", "unavailable", "failed"):
+            has_result = self.needs_result and field in ("say", "failed")
+            for name in PLACEHOLDER.findall(getattr(self, field) or ""):
+                if name not in arguments and not (has_result and name.split(".")[0] == "result"):
+                    raise ValueError(f"{field}: {{{name}}} is not one of the arguments {arguments}")
+        return self
+
+
+class CharacterDefinition(_Part):
+    instructions: str = Field(min_length=1, max_length=16_000)
+    greeting: Line | None = None
+    state: JsonObject = {}
+    sees: list[Phrase] | None = Field(None, max_length=200)
+    actions: dict[Name, ActionDefinition] = Field({}, max_length=64)
+    fields: dict[Name, LiveSchema] = Field({}, max_length=16)
+    voice: Phrase | None = None
+    language: Language | None = None
+    hotwords: list[Phrase] = Field([], max_length=200)
+
+    @field_validator("fields")
+    @classmethod
+    def _names_are_free(cls, fields: dict[str, Schema]) -> dict[str, Schema]:
+        if taken := fields.keys() & {ACTION_KEY, SPEECH_KEY}:
+            raise ValueError(f"the name {taken.pop()!r} is taken; choose another")
+        return fields
+
+    def visible(self, state: dict[str, Any]) -> dict[str, Any]:
+        return {key: state[key] for key in state if self.sees is None or key in self.sees}
+
+
+class AgentDefinition(CharacterDefinition):
+    instructions: str = Field("", max_length=16_000)  # may be left to the characters
+    characters: dict[Name, CharacterDefinition] = Field({}, max_length=32)
+
+    @model_validator(mode="after")
+    def _someone_speaks(self) -> Self:
+        if not self.instructions and (not self.characters or self.actions or self.greeting):
+            raise ValueError("instructions: Field required")
+        return self
+
+    @property
+    def cast(self) -> dict[str | None, CharacterDefinition]:
+        """Everyone who can speak. The first is addressed at the start; None is the agent itself."""
+        cast: dict[str | None, CharacterDefinition] = {None: self} if self.instructions else {}
+        cast.update(self.characters.items())
+        return cast
+
+    @property
+    def first_state(self) -> dict[str, Any]:
+        parts = [*self.characters.values(), self]
+        return {key: value for part in parts for key, value in part.state.items()}
+
+
+def parse_agent(data: Any, source: str) -> AgentDefinition:
+    try:
+        return AgentDefinition.model_validate(data)
+    except ValidationError as error:
+        raise NamedError("invalid_agent", f"{source}: {describe(error)}") from None

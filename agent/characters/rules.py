@@ -1,0 +1,136 @@
+"""The moves that the state allows, as schemas. What is not among them cannot be generated."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from agent.characters.definition import ActionDefinition, CharacterDefinition
+from agent.characters.jsonpath import StateQueries
+from agent.characters.schemas import Schema, map_subschemas, violation
+from agent.errors import NamedError
+
+MAX_ENUM_VALUES = 1000
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    args: dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    name: str
+    definition: ActionDefinition
+    legal: Schema | None  # of its arguments; None while the action cannot be chosen
+    conceivable: Schema  # the same with the values that are ruled out just now
+
+
+@dataclass(frozen=True, eq=False)
+class Moves:
+    all: dict[str, Move]
+    fields: dict[str, Schema]
+
+    @property
+    def legal(self) -> dict[str, Schema]:
+        return {name: move.legal for name, move in self.all.items() if move.legal is not None}
+
+
+class Rules:
+    """One character's rules. A state is never changed in place, so the last one's moves keep."""
+
+    def __init__(self, character: CharacterDefinition) -> None:
+        self.character = character
+        self._last: tuple[dict[str, Any], Moves] | None = None
+
+    def cached(self, state: dict[str, Any]) -> Moves | None:
+        last = self._last
+        return last[1] if last and last[0] is state else None
+
+    def moves(self, state: dict[str, Any]) -> Moves:
+        if moves := self.cached(state):
+            return moves
+        queries = StateQueries(state)
+        moves = Moves(
+            {
+                name: Move(
+                    name, action, _legal(action, queries), _known(action.parameters, queries)
+                )
+                for name, action in self.character.actions.items()
+            },
+            {
+                name: _resolve(schema, queries) or {"type": "null"}
+                for name, schema in self.character.fields.items()
+            },
+        )
+        self._last = (state, moves)
+        return moves
+
+    def permits(self, action: Action, state: dict[str, Any]) -> bool:
+        """Worked out afresh, for the state at the moment of dispatch."""
+        try:
+            schema = _legal(self.character.actions[action.name], StateQueries(state))
+        except NamedError:
+            return False
+        return schema is not None and violation(action.args, schema) is None
+
+
+def closed_object(properties: dict[str, Schema], required: Iterable[str] | None = None) -> Schema:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties if required is None else required),
+        "additionalProperties": False,
+    }
+
+
+def _legal(action: ActionDefinition, queries: StateQueries) -> Schema | None:
+    if action.when and not queries.holds(action.when):
+        return None
+    return _resolve(action.parameters, queries)
+
+
+def _resolve(schema: Schema, queries: StateQueries) -> Schema | None:
+    """With each `enum_from` filled in. None if no value can satisfy it."""
+    resolved = map_subschemas(schema, lambda child: _resolve(child, queries))
+    if "properties" in resolved:
+        spent = {name for name, child in resolved["properties"].items() if child is None}
+        if spent & set(resolved.get("required", ())):
+            return None
+        resolved["properties"] = {k: v for k, v in resolved["properties"].items() if k not in spent}
+    if resolved.get("items", True) is None:
+        if resolved.get("minItems", 0):
+            return None
+        resolved |= {"items": {}, "maxItems": 0}
+    if resolved.get("additionalProperties", True) is None:
+        resolved["additionalProperties"] = False
+    for keyword in resolved.keys() & {"anyOf", "oneOf"}:
+        resolved[keyword] = [child for child in resolved[keyword] if child is not None]
+        if not resolved[keyword]:
+            return None
+    if None in (*resolved.get("allOf", ()), *resolved.get("prefixItems", ())):
+        return None
+    if (path := resolved.pop("enum_from", None)) is None:
+        return resolved
+    values = _within_limit(queries.values(path), path)
+    if resolved.keys() - {"description", "title", "default"}:
+        values = [value for value in values if violation(value, resolved) is None]
+    return resolved | {"enum": values} if values else None
+
+
+def _known(schema: Schema, queries: StateQueries) -> Schema:
+    known = map_subschemas(schema, lambda child: _known(child, queries))
+    if path := known.pop("enum_from", None):
+        known["enum"] = queries.values(path, filtered=False)
+    return known
+
+
+def _within_limit(values: list[Any], path: str) -> list[Any]:
+    if len(values) > MAX_ENUM_VALUES:
+        raise NamedError(
+            "state_too_costly",
+            f"{path!r} selects {len(values)} values, and the limit is {MAX_ENUM_VALUES}.",
+        )
+    return values

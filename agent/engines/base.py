@@ -1,0 +1,254 @@
+"""What the pipeline asks of each kind of engine.
+
+Every method that computes is a coroutine. An engine in this process hands the work to its own
+`Worker`; one on a server awaits the network. Cancelling the caller stops the work.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Any, Literal
+
+import numpy as np
+
+from agent.audio.acoustics import Traits
+from agent.audio.adaptation import Adaptation
+from agent.audio.pcm import Samples, Sound
+from agent.errors import NamedError
+from agent.runtime.workers import STARTUP, Ticket, Worker
+
+VAD_FRAME = 512  # samples, or 32 ms
+
+
+class Engine(ABC):
+    model: str  # as `session.ready` names it: never a path
+    notice: str | None = None  # set when this is not the model that was asked for
+    details: Mapping[str, Any] = MappingProxyType({})  # more for `/v1/models`
+
+    @abstractmethod
+    async def start(self) -> None:
+        """Fetch and load the model."""
+
+    async def is_up(self) -> bool:
+        """Whether it can take work now. Asked every second."""
+        return True
+
+    @abstractmethod
+    async def close(self) -> None:
+        """Release threads, processes and connections. Safe after a failed `start`."""
+
+
+class Threaded(Engine):
+    """An engine whose model lives in this process, on a thread of its own."""
+
+    def __init__(self, name: str, cores: int = 0, stage: int = 0) -> None:
+        self.worker = Worker(name, cores, stage)
+
+    @abstractmethod
+    def load(self) -> None:
+        """Runs on the worker's thread."""
+
+    async def start(self) -> None:
+        await self.worker.run(STARTUP, self.load)
+
+    async def is_up(self) -> bool:
+        return not self.worker.is_stuck
+
+    async def close(self) -> None:
+        self.worker.close()
+
+
+class VoiceDetector(Threaded):
+    @abstractmethod
+    def open(self, threshold: float | None = None) -> Callable[[Samples], bool]:
+        """One stream's detector. Call it on `worker` with each `VAD_FRAME`, in order."""
+
+
+@dataclass(frozen=True)
+class Hints:
+    language: str | None = None  # None to detect it
+    hotwords: tuple[str, ...] = ()
+    usual_language: str = "en"  # for speech too short to tell
+
+
+@dataclass(frozen=True)
+class Span:
+    text: str
+    start: float  # in seconds
+    end: float
+
+
+@dataclass(frozen=True)
+class Transcript:
+    text: str
+    language: str | None = None
+    segments: tuple[Span, ...] = ()
+    words: tuple[Span, ...] = ()
+
+
+class Utterance(ABC):
+    """The streaming state of one turn. Each call gets all of the turn's audio so far."""
+
+    @abstractmethod
+    async def partial(self, audio: Samples, ticket: Ticket) -> Transcript: ...
+
+    @abstractmethod
+    async def final(self, audio: Samples, ticket: Ticket) -> Transcript:
+        """The transcript if the turn ends here. It may yet go on, so the state stays usable."""
+
+
+class Recognizer(Engine):
+    @abstractmethod
+    def knows(self, language: str) -> bool: ...
+
+    @abstractmethod
+    def open(self, hints: Hints) -> Utterance: ...
+
+    @abstractmethod
+    async def transcribe(
+        self, audio: Samples, hints: Hints, ticket: Ticket, *, word_times: bool = False
+    ) -> Transcript:
+        """A whole recording of any length, with its segments."""
+
+    def check_language(self, language: str | None) -> None:
+        if language and not self.knows(language):
+            raise NamedError(
+                "unsupported", f"{self.model} does not know the language {language!r}."
+            )
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+class PromptTooLong(NamedError):
+    def __init__(self, tokens: int, room: int) -> None:
+        super().__init__(
+            "prompt_too_long",
+            f"The prompt takes {tokens} tokens and the model has room for {room}. "
+            "Shorten the instructions or the state, or raise the model's context.",
+        )
+
+
+class ChatModel(Engine):
+    """Message contents are text: an engine never lets them be read as control tokens.
+
+    Both methods raise `PromptTooLong` before any work if the prompt leaves no room to answer.
+    """
+
+    is_tiny = False  # too small to read JSON or to follow a long conversation
+
+    @abstractmethod
+    async def prefill(self, messages: Sequence[Message], ticket: Ticket) -> None:
+        """Cache a prompt whose last message will grow."""
+
+    @abstractmethod
+    def generate(
+        self, messages: Sequence[Message], schema: dict[str, Any], ticket: Ticket
+    ) -> AsyncGenerator[str]:
+        """Pieces of one JSON text, decoded under the schema's grammar."""
+
+
+@dataclass(frozen=True)
+class Voice:
+    id: str
+    language: str
+
+
+@dataclass(frozen=True, eq=False)
+class TimedSound(Sound):
+    """A clause's first chunk, from a synthesiser that knows when it will say what."""
+
+    clause_seconds: float = 0
+    words: tuple[Span, ...] = ()
+    phonemes: tuple[Span, ...] = ()  # in IPA
+
+
+class Synthesizer(Engine):
+    voices: Sequence[Voice]  # known after `start`; the first is the default
+
+    @abstractmethod
+    def speak(
+        self, text: str, voice: str, ticket: Ticket, mood: str | None = None
+    ) -> AsyncGenerator[Sound]:
+        """One clause, in chunks that share a rate. An engine without emotions ignores `mood`."""
+
+    @abstractmethod
+    async def sample(self, voice: str) -> Sound:
+        """Several seconds of a voice, to compare callers with."""
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A recording to imitate, and its exact words."""
+
+    sound: Sound
+    text: str
+
+
+class CloningSynthesizer(Synthesizer):
+    @abstractmethod
+    def add_voice(self, reference: Reference) -> str:
+        """A private voice id for `speak`, which is never listed in `voices`."""
+
+    @abstractmethod
+    def forget_voice(self, voice: str) -> None:
+        """Delete the recording here, and start deleting every copy."""
+
+
+class AdaptingSynthesizer(Synthesizer):
+    """One that cannot clone, but can bend its voices."""
+
+    @abstractmethod
+    def adapt(self, voice: str, caller: Traits) -> Adaptation: ...
+
+    @abstractmethod
+    def speak_adapted(
+        self, text: str, voice: str, ticket: Ticket, adaptation: Adaptation
+    ) -> AsyncGenerator[Sound]: ...
+
+
+def unit(vectors: Samples) -> Samples:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9))
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    """What an embedder's cosines mean."""
+
+    same_person: float  # from here on a caller is named
+    new_person: float  # below this a turn is someone else's
+    centre: Samples | None = None  # what all voices share
+
+    def unit(self, vectors: Samples) -> Samples:
+        return unit(vectors if self.centre is None else vectors - self.centre)
+
+    def cosine(self, one: Samples, other: Samples) -> float:
+        return float(self.unit(one) @ self.unit(other))
+
+
+class SpeakerEmbedder(Engine):
+    scale: Scale | None = None  # None: nobody is named until it has been calibrated
+    # How far another voice's cosine must lead before a reply changes to it. None means that this
+    # model's scale is unknown: its vectors are centred on the library, and the margin measured.
+    switch_margin: float | None = None
+
+    @abstractmethod
+    async def embed(self, sound: Sound, ticket: Ticket) -> Samples: ...
+
+
+class TurnModel(Engine):
+    @abstractmethod
+    async def finished(self, audio: Samples, ticket: Ticket) -> float:
+        """The chance that a speaker who pauses after this audio has finished."""
+
+
+class SentenceEncoder(Engine):
+    @abstractmethod
+    async def encode(self, texts: Collection[str], ticket: Ticket) -> dict[str, Samples]:
+        """A unit vector for each text."""

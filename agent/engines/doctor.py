@@ -1,0 +1,128 @@
+"""A real request through each configured engine, one engine at a time."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from agent.audio.pcm import RATE, Sound, joined
+from agent.characters.rules import closed_object
+from agent.engines import registry
+from agent.engines.base import (
+    VAD_FRAME,
+    ChatModel,
+    Hints,
+    Message,
+    Recognizer,
+    SentenceEncoder,
+    SpeakerEmbedder,
+    Synthesizer,
+    TurnModel,
+    VoiceDetector,
+)
+from agent.engines.settings import StackSettings
+from agent.errors import NamedError
+from agent.replies.json_stream import checked_json
+from agent.runtime.tasks import ms_since, now
+from agent.runtime.workers import STARTUP
+
+SENTENCE = "The weather is lovely this morning."
+
+
+@dataclass(frozen=True)
+class Finding:
+    role: str
+    ok: bool
+    model: str
+    outcome: str  # what the engine answered, or the cause and the remedy
+    load_ms: int | None = None
+    request_ms: int | None = None
+
+
+class Examination:
+    """The synthesiser goes first, so that the listening engines get speech to work on."""
+
+    def __init__(self, settings: StackSettings) -> None:
+        self._settings = settings
+        self._has_speech = False
+        self._sound = Sound((np.sin(np.arange(2 * RATE) / 10) / 4).astype(np.float32), RATE)
+
+    async def findings(self) -> AsyncIterator[Finding]:
+        yield await self._check("tts", registry.build_synthesizer, self._speak)
+        yield await self._check("vad", registry.build_detector, self._detect)
+        yield await self._check("asr", registry.build_recognizer, self._recognise)
+        yield await self._check("llm", registry.build_chat_model, self._answer)
+        yield await self._check("embedder", registry.build_embedder, self._embed)
+        if self._settings.grounding.engine != "none":
+            yield await self._check("grounding", registry.build_sentence_encoder, self._encode)
+        if self._settings.turn_model.engine != "none":
+            yield await self._check("turn_model", registry.build_turn_model, self._judge)
+
+    async def _check(
+        self,
+        role: str,
+        build: Callable[[StackSettings], Any],
+        request: Callable[[Any], Awaitable[str]],
+    ) -> Finding:
+        engine, began = None, now()
+        try:
+            engine = await asyncio.to_thread(build, self._settings)
+            await engine.start()
+            load_ms, began = ms_since(began), now()
+            outcome = " ".join(filter(None, [await request(engine), engine.notice]))
+            return Finding(role, True, engine.model, outcome, load_ms, ms_since(began))
+        except NamedError as error:
+            cause = error.for_operator
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}. Check the settings under '{role}'."
+        finally:
+            if engine:
+                await engine.close()
+        model = getattr(engine, "model", getattr(self._settings, role).engine)
+        return Finding(role, False, model, cause)
+
+    async def _speak(self, tts: Synthesizer) -> str:
+        sound = await joined(tts.speak(SENTENCE, tts.voices[0].id, STARTUP))
+        self._sound, self._has_speech = sound, True
+        return f"{sound.seconds:.1f} s of speech; {len(tts.voices)} voices."
+
+    async def _detect(self, vad: VoiceDetector) -> str:
+        audio = self._sound.at_rate(RATE)
+        frames = audio[: len(audio) - len(audio) % VAD_FRAME].reshape(-1, VAD_FRAME)
+        voiced = await vad.worker.run(STARTUP, lambda: sum(map(vad.open(), frames)))
+        if self._has_speech and not voiced:
+            raise NamedError("engine_failed", "It found no speech in the synthesiser's audio.")
+        return f"Speech in {voiced} of {len(frames)} frames."
+
+    async def _recognise(self, asr: Recognizer) -> str:
+        heard = (await asr.open(Hints()).final(self._sound.at_rate(RATE), STARTUP)).text
+        if not self._has_speech:
+            return "It answered, but was given only a tone, as the synthesiser failed."
+        if "weather" not in heard.lower():
+            raise NamedError(
+                "engine_failed", f"It heard {heard!r} for {SENTENCE!r}. Check asr.model and tts."
+            )
+        return f"Heard {heard!r}"
+
+    async def _answer(self, llm: ChatModel) -> str:
+        # No model would write this by itself, so it shows that the grammar is in force.
+        schema = closed_object({"zq": {"enum": ["kx1", "kx2"]}})
+        pieces = llm.generate([Message("user", "Say hello.")], schema, STARTUP)
+        checked_json("".join([piece async for piece in pieces]), schema)
+        return "The grammar is enforced."
+
+    async def _embed(self, embedder: SpeakerEmbedder) -> str:
+        vector = await embedder.embed(self._sound, STARTUP)
+        if not np.isfinite(vector).all() or not vector.any():
+            raise NamedError("engine_failed", "Its vector is unusable. Try embedder.dtype float32.")
+        return f"{len(vector)} dimensions."
+
+    async def _encode(self, encoder: SentenceEncoder) -> str:
+        return f"{len((await encoder.encode([SENTENCE], STARTUP))[SENTENCE])} dimensions."
+
+    async def _judge(self, model: TurnModel) -> str:
+        return f"{await model.finished(self._sound.at_rate(RATE), STARTUP):.0%} sure of the end."

@@ -1,1 +1,0 @@
-"""llama.cpp, embedded or as `llama-server`."""

@@ -1,0 +1,169 @@
+"""llama.cpp in this process, through llama-cpp-python."""
+
+from __future__ import annotations
+
+import codecs
+import os
+from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import llama_cpp
+import numpy as np
+from llama_cpp.llama_chat_format import Jinja2ChatFormatter
+from llguidance import LLMatcher
+from llguidance.llamacpp import lltokenizer_from_vocab
+from numpy.typing import NDArray
+
+from agent.characters.schemas import compile_grammar
+from agent.engines.base import ChatModel, Message, PromptTooLong, Threaded
+from agent.engines.llm.control_tokens import defuser
+from agent.engines.llm.llama_cpp.cache import PrefixCache
+from agent.engines.llm.weights import find_chat_weights
+from agent.engines.settings import LlamaCppOptions
+from agent.errors import NamedError
+from agent.runtime.workers import Ticket
+
+CPU_PROMPT_CHUNK = 16  # tokens between two chances to stop
+GPU_PROMPT_CHUNK = 512
+TINY_BELOW_PARAMETERS = 400_000_000
+TOP_K = 40
+MIN_P = 0.05
+# The grammar leaves this to the model in case it is the start of a longer token, which is rare.
+STRING_OPENING = b' "'
+CONTROL_ATTRIBUTES = llama_cpp.LLAMA_TOKEN_ATTR_CONTROL | llama_cpp.LLAMA_TOKEN_ATTR_USER_DEFINED
+
+
+class EmbeddedLlama(Threaded, ChatModel):
+    def __init__(self, options: LlamaCppOptions, cache_dir: Path) -> None:
+        super().__init__("chat model", 0 if options.gpu_layers else options.threads, stage=1)
+        self._options = options
+        self._cache_dir = cache_dir
+        self._chunk = GPU_PROMPT_CHUNK if options.gpu_layers else CPU_PROMPT_CHUNK
+        self._random = np.random.default_rng()
+
+    def load(self) -> None:
+        weights = find_chat_weights(self._options.model, self._cache_dir)
+        self.model, self.notice = weights.name, weights.notice
+        self._llama = llama_cpp.Llama(
+            os.fspath(weights.path),
+            n_ctx=self._options.context,
+            n_batch=self._chunk,
+            n_threads=self._options.threads,
+            n_threads_batch=self._options.threads,
+            n_gpu_layers=self._options.gpu_layers,
+            verbose=False,
+        )
+        self.is_tiny = llama_cpp.llama_model_n_params(self._llama.model) < TINY_BELOW_PARAMETERS
+        self._cache = PrefixCache(self._llama, self._options.cache_mb << 20)
+        vocabulary = llama_cpp.llama_model_get_vocab(self._llama.model)
+        assert vocabulary is not None
+        self._grammar_tokenizer = lltokenizer_from_vocab(vocabulary)
+        self._defuse = defuser(
+            self._spelling(token)
+            for token in range(self._llama.n_vocab())
+            if llama_cpp.llama_vocab_get_attr(vocabulary, token) & CONTROL_ATTRIBUTES
+        )
+        self._template = self._load_template()
+
+    async def prefill(self, messages: Sequence[Message], ticket: Ticket) -> None:
+        # Each chunk is a job of its own, so that a committed reply can overtake between two.
+        prompt = await self.worker.run(ticket, lambda: self._open_prompt(messages))
+
+        def evaluate_chunk() -> bool:
+            done = self._cache.reuse(_cache_key(ticket.owner, messages), prompt)
+            self._llama.eval(prompt[done : done + self._chunk])
+            return self._llama.n_tokens < len(prompt)
+
+        while await self.worker.run(ticket, evaluate_chunk):
+            pass
+
+    def generate(
+        self, messages: Sequence[Message], schema: dict[str, Any], ticket: Ticket
+    ) -> AsyncGenerator[str]:
+        return self.worker.stream(ticket, lambda: self._decode(messages, schema, ticket.owner))
+
+    def tokenize(self, messages: Sequence[Message]) -> list[int]:
+        chat: Any = [{"role": m.role, "content": self._defuse(m.content)} for m in messages]
+        text = self._template(messages=chat, enable_thinking=False).prompt
+        tokens = self._llama.tokenize(text.encode(), add_bos=False, special=True)
+        room = self._options.context - self._options.max_tokens
+        if len(tokens) > room:
+            raise PromptTooLong(len(tokens), room)
+        return tokens
+
+    def _open_prompt(self, messages: Sequence[Message]) -> list[int]:
+        """The tokens that stay the same however the last message goes on."""
+        *earlier, last = messages
+        one, other = (
+            self.tokenize([*earlier, Message(last.role, last.content + ending)]) for ending in "a0"
+        )
+        return one[: llama_cpp.Llama.longest_token_prefix(one, other)]
+
+    def _decode(
+        self, messages: Sequence[Message], schema: dict[str, Any], owner: str
+    ) -> Iterator[str]:
+        prompt = self.tokenize(messages)
+        try:
+            grammar = LLMatcher(self._grammar_tokenizer, compile_grammar(schema), log_level=0)
+        except ValueError as error:  # of a value from the state
+            raise NamedError("invalid_schema", f"The grammar failed: {error}.") from None
+        to_text = codecs.getincrementaldecoder("utf-8")(errors="replace").decode
+        # The last token is always evaluated again, for its logits.
+        pending = prompt[self._cache.reuse(_cache_key(owner, messages), prompt[:-1]) :]
+        written = 0
+        while not grammar.is_stopped() and written < self._options.max_tokens:
+            # Tokens that the grammar forces need no logits: they join the next batch.
+            tokens = grammar.compute_ff_tokens()
+            if not tokens and grammar.compute_ff_bytes() == STRING_OPENING:
+                tokens = self._grammar_tokenizer.tokenize_bytes(STRING_OPENING)
+            if not tokens:
+                allowed = np.frombuffer(grammar.compute_logit_bias(), np.uint8)
+                if grammar.is_error():
+                    break
+                while pending:
+                    self._llama.eval(pending[: self._chunk])
+                    if pending := pending[self._chunk :]:
+                        yield ""
+                tokens = [self._sample(allowed)]
+                if tokens == [self._grammar_tokenizer.eos_token]:
+                    return
+            grammar.consume_tokens(tokens)
+            pending += tokens
+            written += len(tokens)
+            yield to_text(self._grammar_tokenizer.decode_bytes(tokens))
+        if grammar.is_error():
+            raise NamedError(
+                "invalid_schema", f"The grammar failed while decoding: {grammar.get_error()}"
+            )
+
+    def _sample(self, allowed: NDArray[np.uint8]) -> int:
+        size = self._llama.n_vocab()
+        pointer = llama_cpp.llama_get_logits_ith(self._llama.ctx, -1)
+        candidates = np.flatnonzero(allowed[:size])
+        logits = np.ctypeslib.as_array(pointer, (size,))[candidates].astype(np.float64)
+        if self._options.temperature == 0:
+            return int(candidates[logits.argmax()])
+        best = np.argpartition(logits, -min(TOP_K, len(logits)))[-TOP_K:]
+        below_top = logits[best] - logits.max()
+        weights = np.exp(below_top / self._options.temperature) * (below_top >= np.log(MIN_P))
+        return int(self._random.choice(candidates[best], p=weights / weights.sum()))
+
+    def _load_template(self) -> Callable[..., Any]:
+        template = self._llama.metadata.get("tokenizer.chat_template")
+        if not template:
+            raise NamedError(
+                "model_unavailable", f"{self.model} has no chat template. Use an instruct model."
+            )
+        eos, bos = self._spelling(self._llama.token_eos()), self._spelling(self._llama.token_bos())
+        return Jinja2ChatFormatter(template, eos_token=eos, bos_token=bos)
+
+    def _spelling(self, token: int) -> str:
+        if token < 0:
+            return ""
+        return self._llama.detokenize([token], special=True).decode(errors="replace")
+
+
+def _cache_key(owner: str, messages: Sequence[Message]) -> str:
+    """An owner may go back and forth between chats that open differently."""
+    return f"{owner} {hash(messages[1]) if len(messages) > 2 else ''}"

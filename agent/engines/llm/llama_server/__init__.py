@@ -1,0 +1,1 @@
+"""llama.cpp as `llama-server`."""

@@ -1,0 +1,174 @@
+"""llama.cpp as `llama-server`, launched by us or reached by URL.
+
+It uses the chat route, because only there does the server keep a checkpoint at the last user
+message. A hybrid model such as Qwen3.5 can rewind its cache to nothing else.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from collections import Counter, OrderedDict
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import httpx
+
+from agent.engines.base import ChatModel, Message, PromptTooLong
+from agent.engines.llm.control_tokens import defuse_any
+from agent.engines.llm.llama_server.process import LlamaProcess
+from agent.engines.llm.weights import find_chat_weights
+from agent.engines.remote import Refused, Remote
+from agent.engines.settings import LlamaServerOptions
+from agent.errors import NamedError
+from agent.runtime.tasks import now, speculate
+from agent.runtime.workers import Ticket
+
+CHAT = "/v1/chat/completions"
+TEMPLATE_TOKENS, TEMPLATE_TOKENS_PER_MESSAGE = 256, 16  # generous, for an upper bound
+
+
+class Slots:
+    """Keeps each conversation on the slot that holds its cache."""
+
+    def __init__(self, count: int) -> None:
+        self._owners: OrderedDict[int, str | None] = OrderedDict.fromkeys(range(count))
+        self._busy: Counter[int] = Counter()
+
+    @contextmanager
+    def held_by(self, owner: str) -> Iterator[int]:
+        own = [slot for slot, holder in self._owners.items() if holder == owner]
+        # Otherwise the least busy, and of those the least recently used.
+        slot = own[0] if own else min(self._owners, key=self._busy.__getitem__)
+        self._owners[slot] = owner
+        self._owners.move_to_end(slot)
+        self._busy[slot] += 1
+        try:
+            yield slot
+        finally:
+            self._busy[slot] -= 1
+
+
+class LlamaServer(ChatModel):
+    def __init__(self, options: LlamaServerOptions, cache_dir: Path) -> None:
+        self._options = options
+        self._cache_dir = cache_dir
+        self.process = None if options.url else LlamaProcess(options)
+        reached_by = self.process.reached_by if self.process else options
+        self._remote = Remote("llama-server", "llm", reached_by)
+        self._tasks: list[asyncio.Task[Any]] = []
+
+    async def start(self) -> None:
+        name = await self._launch(self.process) if self.process else None
+        await self._remote.wait_until_up("/health")
+        properties = await self._remote.json("GET", "/props")  # unlike /health, it checks the key
+        with self._remote.expecting("/props"):
+            self._context = int(properties["default_generation_settings"]["n_ctx"])
+            slots = int(properties["total_slots"])
+            self.model = name or PureWindowsPath(properties["model_path"]).name  # either slash
+        self._slots = Slots(slots)
+        self.details = {"context": self._context, "slots": slots}
+
+    async def is_up(self) -> bool:
+        return await self._remote.is_up("/health")
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._remote.close()
+        if self.process:
+            await self.process.stop()
+
+    async def prefill(self, messages: Sequence[Message], ticket: Ticket) -> None:
+        chat = await self._chat(messages)
+        with self._slots.held_by(ticket.owner) as slot:
+            await self._remote.json("POST", CHAT, json=chat | {"id_slot": slot, "max_tokens": 0})
+
+    async def generate(
+        self, messages: Sequence[Message], schema: dict[str, Any], ticket: Ticket
+    ) -> AsyncGenerator[str]:
+        request = await self._chat(messages) | {
+            "stream": True,
+            "max_tokens": self._options.max_tokens,
+            "temperature": self._options.temperature,
+            "response_format": {"type": "json_schema", "json_schema": {"schema": schema}},
+        }
+        try:
+            with self._slots.held_by(ticket.owner) as slot:
+                request["id_slot"] = slot
+                async with self._remote.stream("POST", CHAT, json=request) as response:
+                    async for text in self._read(response):
+                        yield text
+        except Refused as refusal:
+            if "grammar" in refusal.body or "schema" in refusal.body:
+                raise NamedError(
+                    "invalid_schema",
+                    "llama-server could not make a grammar of this schema. "
+                    "A pattern needs ^ and $, and lengths must stay under 2,000.",
+                ) from refusal
+            raise
+
+    async def _read(self, response: httpx.Response) -> AsyncIterator[str]:
+        heard_at, finish = now(), None
+        async for line in response.aiter_lines():
+            if not line.startswith("data: "):
+                # Keep-alive comments would hide a stalled model from the read time-out.
+                if line and now() - heard_at > self._options.timeout_s:
+                    raise self._remote.timed_out()
+                continue
+            if line == "data: [DONE]":
+                continue
+            with self._remote.expecting(CHAT):
+                event = json.loads(line.removeprefix("data: "))
+                if "error" in event:
+                    raise Refused("llama-server", "llm", int(event["error"]["code"]), line)
+                choice = event["choices"][0] if event["choices"] else {"delta": {}}
+                text, finish = choice["delta"].get("content"), choice.get("finish_reason") or finish
+            if text:
+                yield text
+            heard_at = now()
+        if finish != "stop":
+            raise NamedError(
+                "bad_model_output",
+                "The model's answer was cut off. Raising llm.max_tokens may help.",
+            )
+
+    async def _chat(self, messages: Sequence[Message]) -> dict[str, Any]:
+        """The request's common part. The server would let a prompt leave no room to answer."""
+        contents = [defuse_any(message.content) for message in messages]
+        chat = {
+            "messages": [
+                {"role": message.role, "content": content}
+                for message, content in zip(messages, contents, strict=True)
+            ],
+            "chat_template_kwargs": {"enable_thinking": False},
+            "cache_prompt": True,
+        }
+        room = self._context - self._options.max_tokens
+        at_most = TEMPLATE_TOKENS + sum(
+            len(content.encode()) + TEMPLATE_TOKENS_PER_MESSAGE for content in contents
+        )
+        if at_most > room and (tokens := await self._count(chat)) > room:
+            raise PromptTooLong(tokens, room)
+        return chat
+
+    async def _count(self, chat: dict[str, Any]) -> int:
+        with self._remote.expecting("/tokenize"):
+            prompt = (await self._remote.json("POST", "/apply-template", json=chat))["prompt"]
+            answer = await self._remote.json("POST", "/tokenize", json={"content": prompt})
+            return len(answer["tokens"])
+
+    async def _launch(self, process: LlamaProcess) -> str:
+        weights = await asyncio.to_thread(find_chat_weights, self._options.model, self._cache_dir)
+        running = speculate(process.run_once(weights.path))
+        healthy = speculate(self._remote.wait_until_up("/health"))
+        self._tasks += [running, healthy]
+        await asyncio.wait([running, healthy], return_when=asyncio.FIRST_COMPLETED)
+        if running.done():
+            raise running.result()
+        healthy.result()
+        self._tasks.append(speculate(process.keep_running(weights.path, running)))
+        return weights.name

@@ -1,0 +1,1 @@
+"""Making one reply: the prompt, the words and their sound."""

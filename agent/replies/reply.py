@@ -1,0 +1,145 @@
+"""One answer being made: the synthesiser speaks each clause while the next is being written.
+
+A reply touches no history, socket or game, so a draft is just a reply that nobody reads yet.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import uuid
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import dataclass
+from functools import partial
+
+from agent.audio.adaptation import Manner
+from agent.audio.pcm import OutputFormat, Resampler, Samples, Sound, encode
+from agent.deciding.context import Context
+from agent.engines.base import AdaptingSynthesizer, TimedSound
+from agent.errors import NamedError, named
+from agent.replies.generator import ReplyGenerator
+from agent.replies.stack import Stack
+from agent.runtime.tasks import all_of, ms_since, now
+from agent.runtime.workers import Ticket
+from agent.text import lipsync
+
+MAX_PIECES_AHEAD = 8
+TYPICAL_MS_PER_CHAR = 65
+NEXT_CLAUSE_S = 0.3  # to write and start one
+
+
+@dataclass(eq=False)
+class Clause:
+    text: str
+    ms: float | None = None  # the length of its audio, once that is known
+    measured: lipsync.Timing | None = None
+
+    @property
+    def likely_ms(self) -> float:
+        return len(self.text) * TYPICAL_MS_PER_CHAR if self.ms is None else self.ms
+
+    @property
+    def timing(self) -> lipsync.Timing:
+        return self.measured or lipsync.estimated(self.text, self.likely_ms / 1000)
+
+
+Piece = Clause | bytes  # a clause, then its encoded audio
+
+
+class Reply:
+    def __init__(
+        self,
+        stack: Stack,
+        context: Context,
+        manner: Manner,
+        audio_out: OutputFormat | None,
+        ticket: Ticket,
+    ) -> None:
+        self.id = f"reply_{uuid.uuid4().hex[:16]}"
+        self.context = context
+        self.manner = manner
+        self.generator = ReplyGenerator(stack, context, ticket)
+        self.failure: NamedError | None = None
+        self.timings: dict[str, int] = {}
+        self._stack = stack
+        self._runs_out_at = 0.0
+        self.audio_out = audio_out
+        self._ticket = ticket
+        self._started = now()
+        self._clauses: asyncio.Queue[str | None] = asyncio.Queue()  # one reply's text in all
+        self._pieces: asyncio.Queue[Piece | None] = asyncio.Queue(MAX_PIECES_AHEAD)
+        self._task = asyncio.create_task(self._run())
+
+    async def next_piece(self) -> Piece | None:
+        """None at the end, when `failure` says whether it was a clean one."""
+        return await self._pieces.get()
+
+    def cancel(self) -> None:
+        self._task.cancel()
+
+    async def _run(self) -> None:
+        try:
+            await all_of(self._write(), self._speak())
+        except NamedError as error:
+            self.failure = error
+        await self._pieces.put(None)
+
+    async def _write(self) -> None:
+        try:
+            async with aclosing(self.generator.clauses()) as clauses:
+                async for clause in clauses:
+                    self.timings.setdefault("llm", ms_since(self._started))
+                    self._clauses.put_nowait(clause)
+        except Exception as error:
+            self.failure = named(error, "chat model")
+            raise self.failure from None
+        self._clauses.put_nowait(None)
+
+    async def _speak(self) -> None:
+        try:
+            while (text := await self._clauses.get()) is not None:
+                if self.audio_out is None:
+                    await self._pieces.put(Clause(text, ms=0))
+                else:
+                    await self._synthesize(Clause(text), self.audio_out)
+        except Exception as error:
+            raise named(error, "synthesiser") from None
+
+    async def _synthesize(self, clause: Clause, audio_out: OutputFormat) -> None:
+        began, seconds = now(), 0.0
+        resampler = None
+
+        async def put(samples: Samples) -> None:
+            await self._pieces.put(encode(samples, audio_out.format))
+
+        async with aclosing(self._sounds(clause.text)) as sounds:
+            async for sound in sounds:
+                if resampler is None:
+                    resampler = Resampler(sound.rate, audio_out.rate)
+                    self.timings.setdefault("tts", ms_since(began))
+                    if isinstance(sound, TimedSound):
+                        clause.ms = sound.clause_seconds * 1000
+                        if sound.phonemes:
+                            clause.measured = lipsync.measured(
+                                sound.words, sound.phonemes, sound.clause_seconds
+                            )
+                    await self._pieces.put(clause)
+                seconds += sound.seconds
+                self._runs_out_at = max(self._runs_out_at, now()) + sound.seconds
+                self._ticket.due_in(self._runs_out_at - now() - NEXT_CLAUSE_S)
+                await put(resampler.feed(sound.samples))
+        clause.ms = seconds * 1000
+        if resampler:
+            await put(resampler.flush())
+
+    def _sounds(self, text: str) -> AsyncGenerator[Sound]:
+        tts, voice, adaptation = self._stack.tts, self.manner.voice, self.manner.adaptation
+        if adaptation and isinstance(tts, AdaptingSynthesizer):
+            return tts.speak_adapted(text, voice, self._ticket, adaptation)
+        mood = self.generator.fields.get("mood")
+        mood = mood if isinstance(mood, str) else None
+        synthesize = partial(tts.speak, text, voice, self._ticket, mood)
+        # Nothing in a caller's own voice is kept.
+        if self.generator.is_authored and voice in self._stack.library.voices:
+            return self._stack.lines.speak((text, voice, mood), synthesize)
+        return synthesize()

@@ -1,0 +1,1 @@
+"""Where work runs: worker threads, the cores that they share, and tasks."""

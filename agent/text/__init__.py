@@ -1,0 +1,1 @@
+"""Languages, and text on its way to and from speech."""

@@ -1,0 +1,1 @@
+"""Telling speakers apart, and choosing a voice to answer in."""

@@ -1,0 +1,219 @@
+"""The `antiphon` command. Each subcommand imports what it needs, so that `--help` is quick."""
+
+from __future__ import annotations
+
+import asyncio
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from antiphon.cli import voices
+from antiphon.cli.options import Config, DataDir, Profile, Token, Url
+from antiphon.client import DEFAULT_URL
+from antiphon.connection import CallError
+
+app = typer.Typer(
+    help="A self-hosted realtime voice agent.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+app.add_typer(voices.app, name="voices")
+
+
+@app.command()
+def serve(
+    host: Annotated[str | None, typer.Option(show_default="127.0.0.1")] = None,
+    port: Annotated[int | None, typer.Option(show_default="8000")] = None,
+    profile: Profile = None,
+    config: Config = None,
+    agents: Annotated[Path | None, typer.Option(help="A folder of agent files.")] = None,
+    data_dir: DataDir = None,
+    allow_public: Annotated[
+        bool, typer.Option("--allow-public", help="Allow a public host with no key.")
+    ] = False,
+) -> None:
+    """Run the service and its web page."""
+    from agent.runtime.tasks import run_fast
+    from web import server
+    from web.logs import start_logging
+    from web.settings import load_settings
+
+    settings = load_settings(
+        config,
+        host=host,
+        port=port,
+        profile=profile,
+        agents=agents,
+        data_dir=data_dir,
+        allow_public=allow_public or None,
+    )
+    start_logging(settings.log_level, settings.log_format)
+    run_fast(server.serve(settings, lambda url: typer.echo(f"Antiphon is ready at {url}")))
+
+
+@app.command()
+def call(
+    files: Annotated[list[Path], typer.Argument(help="Audio files, one turn each.")],
+    url: Url = DEFAULT_URL,
+    token: Token = None,
+    agent: Annotated[str | None, typer.Option(help="An agent that the server knows.")] = None,
+    language: Annotated[str | None, typer.Option(help="An ISO code or a name.")] = None,
+    voice: Annotated[str | None, typer.Option(help="A voice id.", show_default="match")] = None,
+    out: Annotated[Path | None, typer.Option(help="Save the replies as a WAV file.")] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print each event as a JSON line.")] = False,
+) -> None:
+    """Speak audio files to a server and print the conversation."""
+    from antiphon.cli.call import speak_files
+
+    start = {"agent": agent, "language": language, "voice": voice, "token": token}
+    asyncio.run(speak_files(files, url, start, out, as_json=json))
+
+
+@app.command("eval")
+def evaluate(
+    agent: Annotated[str, typer.Argument(help="An agent file, or a name that the server knows.")],
+    cases: Annotated[Path, typer.Argument(help="A YAML or JSON list of cases, or JSON Lines.")],
+    url: Annotated[
+        str | None, typer.Option(help="A running server.", show_default="load the models here")
+    ] = None,
+    token: Token = None,
+    profile: Profile = None,
+    config: Config = None,
+    require: Annotated[
+        float, typer.Option(min=0, max=100, help="Exit with 1 below this accuracy, in percent.")
+    ] = 100,
+) -> None:
+    """Run typed or spoken cases against an agent, and print its accuracy and every miss."""
+    from antiphon.cli.evaluate import run_cases
+    from web.logs import start_logging
+    from web.settings import load_settings
+
+    start_logging("warning")
+    target = url or load_settings(config, profile=profile, host="127.0.0.1", port=0)
+    if asyncio.run(run_cases(agent, cases, target, token)) < require:
+        raise typer.Exit(1)
+
+
+@app.command()
+def load(
+    audio: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Audio files or folders.", show_default="synthesised sentences"),
+    ] = None,
+    url: Url = DEFAULT_URL,
+    token: Token = None,
+    callers: Annotated[int, typer.Option(min=1, max=10_000)] = 4,
+    turns: Annotated[int, typer.Option(min=1, max=10_000, help="For each caller.")] = 5,
+    every: Annotated[float, typer.Option(min=0, help="Seconds between a caller's turns.")] = 15,
+    ramp: Annotated[float, typer.Option(min=0, help="Seconds over which callers join.")] = 15,
+    barge_in: Annotated[
+        int, typer.Option(min=0, help="Every Nth turn talks over the reply.", show_default="none")
+    ] = 0,
+    agent: Annotated[str | None, typer.Option(help="An agent's file or name.")] = None,
+    language: Annotated[str | None, typer.Option(help="An ISO code or a name.")] = None,
+    json: Annotated[Path | None, typer.Option(help="Save every figure here.")] = None,
+    plot: Annotated[Path | None, typer.Option(help="Save a PNG or SVG plot here.")] = None,
+) -> None:
+    """Time a server under scripted callers who speak in real time."""
+    from agent.characters.state import as_text
+    from antiphon.cli import load_report
+    from antiphon.cli.call import check_writable
+    from antiphon.cli.evaluate import start_fields
+    from antiphon.cli.load import Plan, clips_for, run_load
+    from antiphon.cli.routes import Routes
+
+    for path in filter(None, [json, plot]):
+        check_writable(path)
+    start = (start_fields(agent) if agent else {}) | {"language": language, "token": token}
+    clips = asyncio.run(clips_for(audio or [], Routes(url, token)))
+    plan = Plan(callers, turns, every, ramp, barge_in)
+    report = load_report.summarise(*asyncio.run(run_load(url, start, clips, plan)))
+    load_report.print_table(report)
+    if json:
+        json.write_text(as_text(report), encoding="utf-8")
+    if plot:
+        load_report.plot(report, plot)
+    if report["errors"] or report["missed"]:
+        raise typer.Exit(1)
+
+
+@app.command()
+def doctor(
+    profile: Profile = None,
+    config: Config = None,
+    wait: Annotated[float, typer.Option(help="Seconds to wait for an engine's server.")] = 3,
+) -> None:
+    """Send a real request through every configured engine."""
+    from antiphon.cli.doctor import examine
+    from web.logs import start_logging
+    from web.settings import load_settings
+
+    settings = load_settings(config, profile=profile)
+    start_logging(settings.log_level, settings.log_format)
+    if not asyncio.run(examine(settings, wait)):
+        raise typer.Exit(1)
+
+
+@app.command()
+def fish(
+    checkpoint: Annotated[
+        str | None, typer.Option(help="A hub id or a folder.", show_default="the NVFP4 release")
+    ] = None,
+    revision: Annotated[str | None, typer.Option(help="The commit to fetch and run.")] = None,
+    port: Annotated[int, typer.Option(min=1, max=65_535)] = 8080,
+    gpu: Annotated[int, typer.Option(min=0, help="As nvidia-smi numbers them.")] = 0,
+    api_key: Annotated[str | None, typer.Option(envvar="ANTIPHON_TTS__API_KEY")] = None,
+    python: Annotated[
+        Path | None, typer.Option(exists=True, help="An environment that you installed yourself.")
+    ] = None,
+    verify_checksums: Annotated[bool, typer.Option("--verify-checksums")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Stop after the preflight.")] = False,
+    config: Config = None,
+) -> None:
+    """Fetch, check and start the NVFP4 Fish S2-Pro server on loopback. Non-commercial licence."""
+    from agent.engines.tts.fish import nvfp4
+    from web.logs import start_logging
+    from web.settings import load_settings
+
+    settings = load_settings(config, profile="gpu")
+    start_logging(settings.log_level, settings.log_format)
+    if not api_key and settings.tts.engine == "fish" and settings.tts.api_key:
+        api_key = settings.tts.api_key.get_secret_value()
+    nvfp4.check_gpu(gpu)  # before a download of 7 GB
+    folder = nvfp4.fetch(checkpoint or nvfp4.CHECKPOINT, revision, settings.cache_dir)
+    nvfp4.check_files(folder, checksums=verify_checksums)
+    typer.echo(f"The preflight passed for {folder}. Built with Fish Audio.")
+    if not check:
+        python = python or nvfp4.environment(folder)
+        nvfp4.run(folder, python, port=port, gpu=gpu, api_key=api_key, checksums=verify_checksums)
+
+
+def main() -> None:
+    _prefer_own_packages()
+    from agent.engines.native import calm_thread_pools
+    from agent.errors import NamedError
+
+    calm_thread_pools()
+    try:
+        app(prog_name="antiphon")
+    except NamedError as error:
+        sys.exit(f"antiphon: {error.for_operator}")
+    except CallError as error:
+        sys.exit(f"antiphon: {error}")
+
+
+def _prefer_own_packages() -> None:
+    """A user's `agent.py` or `web.py`, in the working folder or on PYTHONPATH, must not win."""
+    ours = Path(__file__).resolve().parents[2]
+
+    def shadows(entry: str) -> bool:
+        folder = Path(entry).resolve()
+        names = ("agent", "sessions", "web")
+        files = [file for name in names for file in (f"{name}.py", f"{name}/__init__.py")]
+        return folder != ours and any((folder / file).exists() for file in files)
+
+    sys.path.sort(key=shadows)

@@ -1,0 +1,1 @@
+"""A call's characters, their histories, and the game's state."""

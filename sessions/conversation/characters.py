@@ -1,0 +1,108 @@
+"""The characters of one call, each with its own rules, history and voice."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from agent.characters.definition import AgentDefinition, CharacterDefinition
+from agent.characters.hotwords import hotwords_for
+from agent.characters.rules import Action, Rules
+from agent.deciding.context import Answered, Entry
+from agent.engines.base import Hints
+from agent.errors import NamedError
+from agent.replies.stack import Stack
+from sessions.conversation.history import MAX_ENTRIES, History
+from sessions.persistence.snapshot import Conversation, SavedCharacter
+from sessions.protocol.commands import Start
+
+CALLERS_OWN = ("match", "clone")
+
+
+@dataclass(frozen=True)
+class Policy:
+    """How a character takes part. Only a client that steers the conversation changes it."""
+
+    answers: bool = True  # of its own accord, when a turn ends
+    interruptible: bool = True
+    acts: Literal["freely", "never", "always"] = "freely"
+    is_silent: bool = False
+
+
+@dataclass(eq=False)
+class Character:
+    name: str | None  # None for the agent itself
+    rules: Rules
+    voice: str  # an id, or one of CALLERS_OWN
+    language: str | None
+    history: History = field(default_factory=History)
+    greeted: bool = False
+    policy: Policy = Policy()
+    _hotwords: tuple[Any, tuple[str, ...]] = (None, ())
+
+    def redefine(self, definition: CharacterDefinition) -> None:
+        self.rules, self.language = Rules(definition), definition.language
+        self._hotwords = (None, ())
+
+    def hints(self, state: dict[str, Any], usual_language: str) -> Hints:
+        if self._hotwords[0] is not state:
+            own_name = filter(None, [self.name])
+            self._hotwords = (state, (*own_name, *hotwords_for(self.rules.character, state)))
+        return Hints(self.language, self._hotwords[1], usual_language)
+
+
+class Characters:
+    def __init__(self, agent: AgentDefinition, start: Start, stack: Stack) -> None:
+        self.members: dict[str | None, Character] = {}
+        taken = {part.voice for part in agent.cast.values()}
+        for name, part in agent.cast.items():
+            language = start.language or part.language or agent.language
+            stack.asr.check_language(language)
+            voice = part.voice if name else start.voice or part.voice or "match"
+            if not voice:  # a voice that nobody else has, while there are any
+                voices = stack.library.speaking(language)
+                unused = [each for each in voices if each not in taken]
+                voice = unused[0] if unused else voices[len(self.members) % len(voices)]
+                taken.add(voice)
+            if voice not in CALLERS_OWN:
+                stack.library.check(voice)
+            self.members[name] = Character(name, Rules(part), voice, language)
+        self._first = self.addressed = next(iter(self.members.values()))
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in self.members if name]
+
+    def named(self, name: str | None) -> Character:
+        """None is whoever is addressed at the start."""
+        if name is not None and name not in self.members:
+            names = ", ".join(self.names) or "none"
+            raise NamedError("unknown_character", f"There is no {name!r}. The characters: {names}.")
+        return self.members[name] if name else self._first
+
+    def saved(self, unwritten: Mapping[Character, tuple[Entry, ...]]) -> Conversation:
+        """`unwritten` is what a running reply has yet to add to a history."""
+        characters = [
+            SavedCharacter(
+                name=each.name,
+                history=(each.history.entries + unwritten.get(each, ()))[-MAX_ENTRIES:],
+                greeted=each.greeted,
+            )
+            for each in self.members.values()
+        ]
+        return Conversation(characters=characters, addressed=self.addressed.name)
+
+    def restore(self, conversation: Conversation) -> None:
+        """The agent may have changed since: what it no longer has is left out."""
+        saved = {each.name: each for each in conversation.characters}
+        for name, character in self.members.items():
+            actions, entries = character.rules.character.actions, []
+            for entry in saved[name].history if name in saved else ():
+                match entry:
+                    case Answered(unfinished=Action(name=asked)) if asked not in actions:
+                        entry = replace(entry, unfinished=None)
+                entries.append(entry)
+            character.history.entries = tuple(entries)
+            character.greeted = name in saved and saved[name].greeted
+        self.addressed = self.members.get(conversation.addressed, self._first)

@@ -1,0 +1,54 @@
+"""One reading of a caller's turn. If they go on speaking it is dropped, and another is made."""
+
+from __future__ import annotations
+
+import asyncio
+import uuid
+from dataclasses import dataclass, field
+
+from agent.audio.pcm import Samples
+from agent.deciding.context import Entry
+from agent.engines.base import Transcript
+from agent.replies.reply import Reply
+from agent.runtime.workers import Ticket
+from agent.voices.voiceprint import Voiceprint
+from sessions.conversation.characters import Character
+from sessions.protocol.commands import Ref
+
+MAX_TRANSCRIPT_CHARS = 3000  # keeps the event within one message
+
+
+def new_turn_id() -> str:
+    return f"turn_{uuid.uuid4().hex[:16]}"
+
+
+@dataclass(eq=False)
+class UserTurn:
+    turn_id: str
+    character: Character  # whom the caller addressed
+    ticket: Ticket
+    transcript: asyncio.Future[Transcript]
+    ref: Ref | None = None
+    audio: Samples | None = None  # None for a typed turn
+    voiceprint: asyncio.Task[Voiceprint] | None = None
+    stopped_at: float = 0.0  # when the caller fell silent
+    timings: dict[str, int] = field(default_factory=dict)
+    settled: asyncio.Event = field(default_factory=asyncio.Event)  # an action may be sent
+    drafting: asyncio.Task[None] | None = None
+    judging: asyncio.Task[None] | None = None
+    draft: Reply | None = None
+    during_action: bool = False  # spoken while an action waited for its result
+    over_reply: bool = False  # begun while a character was making a statement
+    continues: tuple[Entry, ...] = ()  # the history of a turn that was answered too soon
+    dropped: bool = False
+
+    def drop_draft(self) -> None:
+        for work in (self.drafting, self.judging, self.draft):
+            if work:
+                work.cancel()
+        self.draft = None
+
+    def drop(self) -> None:
+        self.dropped = True
+        self.transcript.cancel()
+        self.drop_draft()

@@ -1,0 +1,36 @@
+"""What the holder of a credential may do."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal
+
+from agent.errors import NamedError
+
+Grant = Literal["inline_agents", "enroll", "voices", "engines"]
+
+
+@dataclass(frozen=True)
+class Permissions:
+    """With no arguments: everything, as the key has it."""
+
+    token_id: str | None = None
+    agents: Collection[str] = ()
+    grants: Collection[str] = ()
+    expired: bool = False  # good only for resuming the call that it opened
+
+    def check(self, grant: Grant | None) -> None:
+        """None is what only the key may do."""
+        allowed = grant in self.grants or (grant == "enroll" and "voices" in self.grants)
+        if self.token_id and not allowed:
+            needs = f"the key, or a token with the grant {grant!r}" if grant else "the key itself"
+            raise NamedError("forbidden", f"This needs {needs}.")
+
+    def check_agent(self, name: str) -> None:
+        if self.token_id and name not in self.agents:
+            raise NamedError("forbidden", f"This token is not for the agent {name!r}.")
+
+    def check_fresh(self) -> None:
+        if self.expired:
+            raise NamedError("unauthorized", "The token has expired. Get a new one.")

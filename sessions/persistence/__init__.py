@@ -1,0 +1,1 @@
+"""Stored calls, save files and the database."""

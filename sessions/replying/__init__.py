@@ -1,0 +1,1 @@
+"""From a reason to speak to a reply that has been heard."""

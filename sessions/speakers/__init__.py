@@ -1,0 +1,1 @@
+"""Who is speaking, and the voice that answers them."""

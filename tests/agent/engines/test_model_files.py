@@ -1,0 +1,88 @@
+"""Fetching, converting and falling back, with the hub's client replaced."""
+
+import httpx
+import pytest
+from huggingface_hub.errors import HfHubHTTPError
+
+from agent.engines import hub
+from agent.engines.llm.weights import find_chat_weights
+from agent.errors import NamedError
+
+
+@pytest.fixture
+def remote(monkeypatch, tmp_path):
+    """A hub that serves the repositories in `served`, and refuses the rest while `online`."""
+
+    class Remote:
+        served = ("HuggingFaceTB/SmolLM2-135M-Instruct",)
+        online = True
+        conversions = 0
+
+    def download(repo, name):
+        if not Remote.online:
+            raise httpx.ConnectError("offline")
+        if repo not in Remote.served:
+            refusal = httpx.Response(403, request=httpx.Request("GET", "http://127.0.0.1"))
+            raise HfHubHTTPError("refused", response=refusal)
+        return str(tmp_path / name)
+
+    def convert(target, source, destination):
+        Remote.conversions += 1
+        destination.mkdir()
+        (destination / "model.gguf").write_text("whole")
+
+    monkeypatch.setattr(hub.huggingface_hub, "hf_hub_download", download)
+    monkeypatch.setattr(hub, "cached_file", lambda repo, name: None)
+    monkeypatch.setattr(hub, "is_served", lambda repo, _: Remote.online and repo in Remote.served)
+    monkeypatch.setattr(hub, "_convert", convert)
+    return Remote
+
+
+def test_a_refused_default_falls_back_says_so_and_starts_again_offline(remote, tmp_path):
+    first = find_chat_weights(None, tmp_path)
+    assert "SmolLM2-135M" in first.name and "fallback" in first.notice
+    remote.online = False
+    assert find_chat_weights(None, tmp_path) == first
+    assert remote.conversions == 1
+
+
+def test_the_default_is_taken_up_once_the_hub_serves_it(remote, tmp_path):
+    find_chat_weights(None, tmp_path)
+    remote.served = ("Qwen/Qwen2.5-1.5B-Instruct-GGUF",)
+    weights = find_chat_weights(None, tmp_path)
+    assert weights.name.startswith("Qwen/") and weights.notice is None
+
+
+def test_only_a_refusal_of_the_default_falls_back(remote, tmp_path):
+    with pytest.raises(NamedError, match="refused some/model/file"):
+        find_chat_weights("some/model/file.gguf", tmp_path)
+    with pytest.raises(NamedError, match="neither a path"):
+        find_chat_weights(str(tmp_path / "missing.gguf"), tmp_path)
+    remote.online = False
+    with pytest.raises(NamedError, match="Could not download Qwen"):
+        find_chat_weights(None, tmp_path)
+
+
+def test_a_folder_is_used_without_revealing_its_path(tmp_path):
+    (tmp_path / "mine.gguf").touch()
+    weights = find_chat_weights(str(tmp_path), tmp_path)
+    assert (weights.path, weights.name) == (tmp_path / "mine.gguf", "mine.gguf")
+
+
+def test_an_interrupted_conversion_leaves_nothing(remote, tmp_path, monkeypatch):
+    def die(target, source, destination):
+        destination.mkdir()
+        (destination / "model.gguf").write_text("half")
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(hub, "_convert", die)
+        find_chat_weights(None, tmp_path)
+    assert not list(tmp_path.rglob("*.gguf"))
+    assert find_chat_weights(None, tmp_path).path.read_text() == "whole"
+
+
+def test_a_failed_conversion_gives_the_converters_reason(tmp_path):
+    (tmp_path / "config.json").write_text('{"model_type": "mamba"}')
+    with pytest.raises(NamedError, match="only SmolLM2"):
+        hub.convert_once(str(tmp_path), [], "gguf", tmp_path / "cache")

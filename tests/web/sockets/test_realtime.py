@@ -1,0 +1,357 @@
+"""`/v1/realtime` through OpenAI's own SDK. Every event is checked against the SDK's types."""
+
+import asyncio
+import base64
+import json
+import random
+from contextlib import asynccontextmanager
+
+import numpy as np
+import openai
+import pytest
+import websockets
+from openai.types.realtime import ClientSecretCreateResponse, RealtimeServerEvent
+from pydantic import TypeAdapter
+
+from agent.audio.pcm import Sound, decode, encode
+from tests.support import malformed
+from tests.support.fakes import fake_stack, speech
+from tests.support.line import SELL_ALE, SHOP
+from tests.support.servers import app_server
+
+EVENT = TypeAdapter(RealtimeServerEvent)
+KEY = "a-key"
+SELL = {"type": "function", "name": "sell", **SHOP["actions"]["sell"]}
+STORY = "Once there was a miller. He had three sons. They all went to sea."
+PUSH_TO_TALK = {"input": {"turn_detection": None}}
+WEATHER = {
+    "type": "function",
+    "name": "get_weather",
+    "description": "Get the current weather in a city.",
+    "parameters": {
+        "type": "object",
+        "properties": {"city": {"type": "string"}},
+        "required": ["city"],
+    },
+}
+
+
+class Client:
+    def __init__(self, connection):
+        self.connection, self.events = connection, []
+
+    async def send(self, type, **fields):
+        await self.connection.send({"type": type, **fields})
+
+    async def until(self, type):
+        while True:
+            event = json.loads(await self.connection.recv_bytes())
+            if not event["type"].startswith("antiphon."):
+                EVENT.validate_python(event)
+            self.events.append(event)
+            if event["type"] == type:
+                return event
+            assert event["type"] != "error", event
+
+    async def update(self, **session):
+        await self.send("session.update", session={"type": "realtime", **session})
+        return (await self.until("session.updated"))["session"]
+
+    async def add(self, text, **fields):
+        content = [{"type": "input_text", "text": text}]
+        item = {"type": "message", "role": "user", "content": content}
+        await self.send("conversation.item.create", item=item, **fields)
+        return (await self.until("conversation.item.done"))["item"]["id"]
+
+    async def respond(self, **response):
+        await self.send("response.create", response=response)
+        return (await self.until("response.done"))["response"]
+
+    async def speak(self, samples, encoding="pcm16", rate=24_000, live=False):
+        for start in range(0, len(samples), rate // 25):
+            audio = base64.b64encode(encode(samples[start : start + rate // 25], encoding)).decode()
+            await self.send("input_audio_buffer.append", audio=audio)
+            await asyncio.sleep(0.04 * live)
+
+    def kinds(self, since=0):
+        return list(dict.fromkeys(event["type"] for event in self.events[since:]))
+
+
+@asynccontextmanager
+async def realtime(url, key=KEY, **options):
+    sdk = openai.AsyncOpenAI(base_url=f"{url}/v1", api_key=key)
+    async with sdk, sdk.realtime.connect(model="gpt-realtime", **options) as connection:
+        client = Client(connection)
+        client.session = (await client.until("session.created"))["session"]
+        yield client
+
+
+@pytest.fixture
+async def server():
+    async with app_server(await fake_stack(), api_key=KEY, max_messages_per_s=1e6) as server:
+        server.llm = server.service.stack.llm
+        server.said = lambda: [message.content for message in server.llm.prompts[-1][1:]]
+        yield server
+
+
+def fake(text, then_s=0):
+    samples = np.pad(decode(speech(text), "pcm16"), (0, int(then_s * 16_000)))
+    return Sound(samples, 16_000).at_rate(24_000)
+
+
+def heard(client):
+    kind = "conversation.item.input_audio_transcription.completed"
+    return [event["transcript"] for event in client.events if event["type"] == kind]
+
+
+async def test_a_spoken_conversation_with_a_function_call_and_a_barge_in(real_server, recording):
+    def line(text):
+        return np.pad(recording(text).at_rate(24_000), (4800, 48_000))
+
+    async with realtime(real_server) as client:
+        await client.update(tools=[WEATHER], audio={"output": {"voice": "match"}})
+        await client.speak(line("What is the weather like in Paris?"), live=True)
+        (call,) = (await client.until("response.done"))["response"]["output"]
+        assert (call["name"], json.loads(call["arguments"])) == ("get_weather", {"city": "Paris"})
+        output = {"type": "function_call_output", "call_id": call["call_id"], "output": "Sunny."}
+        await client.send("conversation.item.create", item=output)
+        assert (await client.respond())["output"][0]["content"][0]["transcript"]
+
+        await client.add("Tell me a long story about the history of Rome.")
+        await client.send("response.create")
+        playing = await client.until("response.output_audio.delta")
+        await client.speak(line("Stop, thank you.")[7200 - 2400 :])
+        await client.until("input_audio_buffer.speech_started")
+        cancelled = (await client.until("response.done"))["response"]
+        assert cancelled["status_details"] == {"type": "cancelled", "reason": "turn_detected"}
+        place = {"item_id": playing["item_id"], "content_index": 0}
+        await client.send("conversation.item.truncate", **place, audio_end_ms=100)
+        assert (await client.until("response.done"))["response"]["status"] == "completed"
+    assert "stop" in heard(client)[-1].lower() and "conversation.item.truncated" in client.kinds()
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("pcmu", "mulaw"), ("pcma", "alaw")])
+async def test_a_telephone_call_with_push_to_talk(real_server, recording, name, encoding):
+    phone = {"format": {"type": f"audio/{name}"}}
+    async with realtime(real_server) as client:
+        await client.update(audio={"input": phone | {"turn_detection": None}, "output": phone})
+        await client.speak(recording("Good evening to you.").at_rate(8000), encoding, 8000)
+        await client.send("input_audio_buffer.commit")
+        await client.respond()
+    assert "good evening" in heard(client)[0].lower()
+    deltas = [e["delta"] for e in client.events if e["type"] == "response.output_audio.delta"]
+    sound = decode(b"".join(map(base64.b64decode, deltas)), encoding)
+    assert np.abs(sound).max() > 0.1 and np.median(np.abs(sound)) < 0.1
+
+
+async def test_a_turn_gives_its_events_in_order(server):
+    async with realtime(server.url) as client:
+        await client.speak(fake("hello", then_s=2))
+        done = (await client.until("response.done"))["response"]
+    assert [kind.replace("conversation.", "") for kind in client.kinds()] == [
+        "session.created",
+        "input_audio_buffer.speech_started",
+        "input_audio_buffer.speech_stopped",
+        "input_audio_buffer.committed",
+        "item.added",
+        "item.done",
+        "item.input_audio_transcription.delta",
+        "item.input_audio_transcription.completed",
+        "response.created",
+        "response.output_item.added",
+        "response.content_part.added",
+        "response.output_audio_transcript.delta",
+        "response.output_audio.delta",
+        "response.output_audio.done",
+        "response.output_audio_transcript.done",
+        "response.content_part.done",
+        "response.output_item.done",
+        "response.done",
+    ]
+    assert "hello" in done["output"][0]["content"][0]["transcript"]
+
+
+async def test_a_commit_alone_starts_no_response(server):
+    async with realtime(server.url) as client:
+        session = await client.update(audio=PUSH_TO_TALK, output_modalities=["text"])
+        assert session["audio"]["input"]["turn_detection"] is None
+        await client.send("input_audio_buffer.commit", event_id="mine")
+        error = (await client.until("error"))["error"]
+        assert (error["code"], error["event_id"]) == ("input_audio_buffer_commit_empty", "mine")
+        await client.speak(fake("one"))
+        await client.send("input_audio_buffer.commit")
+        await client.until("input_audio_buffer.committed")
+        await client.speak(fake("stew"))
+        await client.send("input_audio_buffer.clear")
+        await client.until("input_audio_buffer.cleared")
+        assert not server.llm.prompts
+        response = await client.respond(metadata={"client_event_id": "7"})
+    assert response["metadata"] == {"client_event_id": "7"} and len(server.said()) == 1
+    assert response["output"][0]["content"][0]["type"] == "output_text"
+    assert "stew" not in server.said()[0] and "response.output_audio.delta" not in client.kinds()
+
+
+async def test_a_function_call_waits_for_the_client_and_follows_tool_choice(server):
+    async with realtime(server.url) as client:
+        await client.update(tools=[SELL], output_modalities=["text"], instructions="Be a barman.")
+        server.llm.answer = SELL_ALE
+        await client.add("An ale.")
+        (call,) = (await client.respond(tool_choice={"type": "function", "name": "sell"}))["output"]
+        assert '"null"' not in json.dumps(server.llm.schemas[-1])
+        output = {"type": "function_call_output", "call_id": call["call_id"], "output": "sold"}
+        await client.send("conversation.item.create", item=output)
+        server.llm.answer = {"reply": "Enjoy."}
+        await client.respond(tool_choice="none", instructions="Be curt.")
+        assert server.llm.prompts[-1][0].content.startswith("Be curt.")
+        assert server.said()[-1] == "(sell returned: sold)" and '"ale"' in server.said()[1]
+        server.llm.answer = {"action": {"name": "sell", "args": {"item": "gin"}}, "reply": "Here."}
+        await client.send("response.create")
+        assert (await client.until("error"))["error"]["code"] == "bad_model_output"
+        failed = (await client.until("response.done"))["response"]
+    assert (failed["status"], failed["output"]) == ("failed", [])
+    assert server.llm.prompts[-1][0].content.startswith("Be a barman.")
+
+
+async def test_cancel_truncate_insert_and_delete_change_what_the_model_reads(server):
+    async with realtime(server.url) as client:
+        await client.send("response.cancel")
+        assert (await client.until("error"))["error"]["code"] == "response_cancel_not_active"
+        server.llm.answer = {"reply": STORY}
+        gone = await client.add("Forget this.")
+        await client.add("Tell.")
+        story = (await client.respond())["output"][0]["id"]
+        for ms in (10**9, 1200):
+            place = {"item_id": story, "content_index": 0}
+            await client.send("conversation.item.truncate", **place, audio_end_ms=ms)
+            await client.until("conversation.item.truncated")
+        await client.send("conversation.item.delete", item_id=gone)
+        await client.add("First.", previous_item_id="root")
+        await client.add("More.")
+        for _ in range(2):
+            await client.send("response.create")
+        assert "already_has_active" in (await client.until("error"))["error"]["code"]
+        await client.until("response.output_audio.delta")
+        await client.send("response.cancel")
+        cancelled = (await client.until("response.done"))["response"]
+    assert cancelled["status_details"]["reason"] == "client_cancelled"
+    assert server.said() == ["First.\nTell.", '{"reply": "Once there was a miller."}', "More."]
+
+
+async def test_a_cough_over_a_response_is_never_told(server):
+    async with realtime(server.url) as client:
+        server.llm.answer = {"reply": "Once there was a miller."}
+        await client.send("response.create")
+        await client.until("response.output_audio.delta")
+        await client.speak(fake("cough", then_s=2))
+        assert (await client.until("response.done"))["response"]["status"] == "completed"
+    assert "input_audio_buffer.speech_started" not in client.kinds()
+
+
+@pytest.mark.parametrize(
+    ("session", "named"),
+    [
+        ({"tracing": "auto"}, "session.tracing"),
+        ({"tools": [{"type": "mcp", "server_label": "x"}]}, "'mcp'"),
+        ({"audio": {"output": {"speed": 1.5}}}, "session.audio.output.speed"),
+        ({"audio": {"output": {"voice": "nobody"}}}, "nobody"),
+        ({"audio": {"input": {"format": {"type": "audio/pcm", "rate": 16_000}}}}, "format.rate"),
+        ({"tools": [SELL | {"parameters": {"type": "array"}}]}, "tools.sell.parameters"),
+        ({"max_output_tokens": 5}, "session.max_output_tokens"),
+    ],
+)
+async def test_an_unsupported_option_is_named_and_changes_nothing(server, session, named):
+    async with realtime(server.url) as client:
+        await client.send("session.update", session=session | {"instructions": "New."})
+        assert named in (await client.until("error"))["error"]["message"]
+        assert await client.update() == client.session
+
+
+async def test_a_client_secret_carries_its_session_into_a_browser(server):
+    session = {"type": "realtime", "instructions": "x" * 12_000, "tools": [SELL]}
+    async with openai.AsyncOpenAI(base_url=f"{server.url}/v1", api_key=KEY) as sdk:
+        raw = await sdk.realtime.client_secrets.with_raw_response.create(session=session)
+    secret = ClientSecretCreateResponse.model_validate_json(raw.text)
+    offered = ["realtime", f"openai-insecure-api-key.{secret.value}"]
+    url = server.talk_url.replace("talk", "realtime")
+    async with websockets.connect(url, subprotocols=offered) as socket:
+        created = json.loads(await socket.recv())
+    assert socket.subprotocol == "realtime" and secret.value.startswith("ek_")
+    assert created["session"]["instructions"] == session["instructions"]
+
+
+async def test_live_state_and_voice_events_come_only_when_asked_for(server):
+    tool = SELL | {"parameters": {"properties": {"item": {"enum_from": "$.stock[*]"}}}}
+    async with realtime(server.url) as client:
+        await client.send("antiphon.state.set", state={})
+        await client.until("error")
+    async with realtime(server.url, extra_query={"extensions": "1"}) as client:
+        await client.update(tools=[tool], audio={"output": {"voice": "match"}})
+        await client.send("antiphon.state.set", state={"stock": ["cider"]})
+        server.llm.answer = {"action": None, "reply": "Yes."}
+        await client.speak(fake("hello", then_s=2))
+        await client.until("response.done")
+    assert "cider" in json.dumps(server.llm.schemas[-1])
+    assert {"antiphon.voice.matched", "antiphon.reply.timing"} <= set(client.kinds())
+
+
+async def test_malformed_events_get_valid_answers(server, caplog):
+    message = {
+        "type": "message",
+        "role": "user",
+        "id": "a",
+        "content": [{"type": "input_text", "text": "hi"}],
+    }
+    audio = {
+        "input": {"turn_detection": {"type": "semantic_vad", "eagerness": "low"}},
+        "output": {"voice": "ash"},
+    }
+    examples = [
+        {
+            "type": "session.update",
+            "session": {"tools": [SELL], "tool_choice": "auto", "audio": audio},
+        },
+        {"type": "session.update", "session": {"audio": PUSH_TO_TALK}},
+        {"type": "input_audio_buffer.append", "audio": "AAAA" * 400},
+        {"type": "input_audio_buffer.commit", "event_id": "x"},
+        {"type": "conversation.item.create", "item": message, "previous_item_id": "root"},
+        {
+            "type": "conversation.item.create",
+            "item": {"type": "function_call", "name": "sell", "arguments": "{}", "call_id": "c"},
+        },
+        {
+            "type": "conversation.item.create",
+            "item": {"type": "function_call_output", "call_id": "c", "output": ""},
+        },
+        {"type": "conversation.item.delete", "item_id": "a", "event_id": "x"},
+        {"type": "conversation.item.truncate", "item_id": "a", "audio_end_ms": 1},
+        {
+            "type": "response.create",
+            "response": {"metadata": {"a": "b"}, "tools": []},
+            "event_id": "x",
+        },
+        {"type": "response.cancel", "event_id": "x"},
+    ]
+    url, key = server.talk_url.replace("talk", "realtime"), {"Authorization": f"Bearer {KEY}"}
+    async with websockets.connect(url, additional_headers=key, max_queue=None) as socket:
+        for frame in malformed.frames(random.Random(0), examples, 2000):
+            await socket.send(frame)
+        await socket.send('{"type": "input_audio_buffer.clear"}')
+        while EVENT.validate_json(await socket.recv()).type != "input_audio_buffer.cleared":
+            pass
+    assert "Traceback" not in caplog.text
+
+
+async def test_only_an_append_may_be_longer_than_other_messages(server):
+    async with realtime(server.url) as client:
+        await client.update(audio=PUSH_TO_TALK)
+        audio = base64.b64encode(encode(np.pad(fake("hello"), (40 * 24_000, 0)), "pcm16")).decode()
+        assert len(audio) > 2 << 20
+        await client.send("input_audio_buffer.append", audio=audio)
+        await client.send("input_audio_buffer.commit")
+        await client.until("conversation.item.input_audio_transcription.completed")
+        assert "hello" in heard(client)[0]
+        await client.send("input_audio_buffer.append", audio="AAAA", more=[0] * (1 << 20))
+        assert (await client.until("error"))["error"]["code"] == "message_too_large"
+        with pytest.raises(websockets.ConnectionClosed) as closed:
+            await client.connection.recv_bytes()
+    assert closed.value.rcvd.code == 1009

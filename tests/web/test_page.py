@@ -1,0 +1,150 @@
+"""The page in real Chromium, with a speech file as its microphone."""
+
+import json
+import os
+import shutil
+from contextlib import contextmanager
+
+import httpx
+import numpy as np
+import pytest
+import soundfile
+from playwright.sync_api import expect, sync_playwright
+
+from agent.characters.library import BUNDLED, load_agent
+from tests.conftest import FEMALE
+from tests.support.line import PLAIN
+from tests.support.servers import fake_process, free_port
+
+CHROMIUM = os.environ.get("CHROMIUM") or next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH; set CHROMIUM")
+WATCH_MOUTH = """() => {
+  const mouth = document.getElementById("mouth");
+  window.shapes = new Set();
+  new MutationObserver(() => shapes.add(mouth.dataset.viseme)).observe(mouth, {attributes: true});
+}"""
+expect.set_options(timeout=40_000)
+
+
+@contextmanager
+def browse(url, *flags, **options):
+    with sync_playwright() as playwright:
+        flags = ["--disable-quic", "--use-fake-device-for-media-stream", *flags]
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+        page, problems = browser.new_page(**options), []
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("request", lambda r: r.url.startswith(url) or problems.append(r.url))
+        page.goto(url)
+        yield page
+        browser.close()
+    assert not problems
+
+
+@pytest.fixture
+def microphone(recording, tmp_path):
+    """Chromium's flags for a caller who says these lines, with pauses between."""
+
+    def flags(*lines, pause_s, repeat=False):
+        parts = [np.pad(recording(line).at_rate(48_000), (0, pause_s * 48_000)) for line in lines]
+        soundfile.write(tmp_path / "mic.wav", np.pad(np.concatenate(parts), (72_000, 0)), 48_000)
+        capture = f"--use-file-for-fake-audio-capture={tmp_path / 'mic.wav'}"
+        return "--use-fake-ui-for-media-stream", capture if repeat else f"{capture}%noloop"
+
+    return flags
+
+
+def test_the_tavern_is_played_by_voice(real_server, microphone):
+    lines = "Good evening, I would like some bread.", "Please open the door.", "I'll have the wine."
+    with browse(real_server, *microphone(*lines, pause_s=5)) as page:
+        sent = []
+        page.on("websocket", lambda socket: socket.on("framesent", lambda f: sent.append(f)))
+        expect(page.locator("#gold")).to_have_text("12 gold")
+        page.evaluate(WATCH_MOUTH)
+        page.get_by_role("button", name="Start call").click()
+        expect(page.locator("#gold")).to_have_text("11 gold")
+        expect(page.locator('[data-ware="bread"]')).to_contain_text("×4")
+        expect(page.locator("#door")).to_have_class("open")
+        expect(page.locator("#captions")).to_contain_text("no wine")
+        expect(page.locator("#actions li")).to_have_text(['sell {"item":"bread"}', "open_door {}"])
+        expect(page.locator("#voice")).to_contain_text(FEMALE)
+        expect(page.locator("#timings")).to_contain_text("First sound")
+        page.get_by_role("button", name="▶ You").click()
+        page.get_by_role("button", name="▶ The answer").click()
+        page.get_by_label("Your name").fill("Ada")
+        page.get_by_role("button", name="Remember me").click()
+        expect(page.locator("#enrolled")).to_have_text("Remembered as Ada.")
+        ada = httpx.get(f"{real_server}/v1/voices").json()["data"][-1]
+        assert httpx.delete(f"{real_server}/v1/voices/{ada['id']}").is_success
+        assert len(page.evaluate("[...shapes]")) >= 6
+        messages = [json.loads(frame) for frame in sent if isinstance(frame, str)]
+        assert messages[0]["state"] == load_agent(BUNDLED / "tavern.yaml").state
+        assert max(m["ms"] for m in messages if m["type"] == "playback") > 300
+
+
+def test_push_to_talk_sends_a_turn_on_release(real_server, microphone):
+    # The file plays from when the microphone opens, and the button may be pressed much later.
+    flags = microphone("Good evening, how is the weather in the hills?", pause_s=2, repeat=True)
+    with browse(real_server, *flags) as page:
+        page.get_by_label("Push to talk").check()
+        page.get_by_role("button", name="Start call").click()
+        page.get_by_role("button", name="Hold to talk").hover()
+        page.mouse.down()
+        expect(page.locator("#captions .caller.partial")).to_contain_text("weather")
+        page.wait_for_timeout(1500)
+        expect(page.locator("#captions .caller:not(.partial)")).to_have_count(0)
+        page.mouse.up()
+        expect(page.locator("#captions .caller:not(.partial)")).to_contain_text("weather")
+        expect(page.locator("#captions .caller ~ .agent")).to_be_visible()
+
+
+def test_a_denied_microphone_is_explained_and_typing_still_works(real_server):
+    phone = {"viewport": {"width": 360, "height": 740}}
+    with browse(real_server, "--deny-permission-prompts", **phone) as page:
+        page.get_by_role("button", name="Start call").click()
+        expect(page.get_by_role("alert")).to_contain_text("microphone is blocked")
+        page.get_by_label("Message").fill("Hello <img src=x onerror=alert(1)>")
+        page.keyboard.press("Enter")
+        expect(page.locator("#captions .caller")).to_contain_text("<img")
+        expect(page.locator("#captions .caller ~ .agent")).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+        page.get_by_label("Game state").fill("{broken")
+        page.get_by_role("button", name="Apply").click()
+        expect(page.get_by_label("Game state")).to_have_attribute("aria-invalid", "true")
+
+
+def test_the_page_works_behind_a_key_and_resumes_after_a_kill(tmp_path):
+    settings = {"api_key": "the key", "port": free_port(), "default_agent": "plain"}
+    (tmp_path / "plain.json").write_text(json.dumps(PLAIN))
+
+    def ask(text):
+        page.get_by_label("Message").fill(text)
+        page.keyboard.press("Enter")
+
+    with (
+        fake_process(tmp_path, agents=str(tmp_path), **settings) as first,
+        browse(first.url) as page,
+    ):
+        ask("one")
+        expect(page.get_by_role("alert")).to_contain_text("needs its key")
+        page.get_by_label("Key or token").fill("the key")
+        ask("one")
+        expect(page.locator("#timings")).to_contain_text("First sound")
+        first.kill()
+        expect(page.locator("#status")).to_have_text("Reconnecting")
+        ask("two")
+        with fake_process(tmp_path, agents=str(tmp_path), **settings):
+            said = ["one", "You said one.", "two", "You said two."]
+            expect(page.locator("#captions li")).to_have_text(said)
+            expect(page.locator("#problem")).to_be_hidden()
+
+
+def test_a_page_that_is_not_a_secure_context_says_so_and_answers_in_text(real_server):
+    url = real_server.replace("127.0.0.1", "antiphon.test")
+    with browse(url, "--host-resolver-rules=MAP antiphon.test 127.0.0.1") as page:
+        expect(page.get_by_role("alert")).to_contain_text("https://")
+        page.get_by_label("Message").fill("Hello")
+        page.keyboard.press("Enter")
+        expect(page.locator("#captions .caller ~ .agent")).to_be_visible()

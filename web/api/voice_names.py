@@ -1,0 +1,18 @@
+"""OpenAI's voice names, each standing for a voice of the library."""
+
+from __future__ import annotations
+
+from agent.voices.library import VoiceLibrary
+
+OPENAI_VOICES = (
+    "alloy", "nova", "echo", "onyx", "ash", "coral", "shimmer",
+    "ballad", "fable", "verse", "marin", "sage", "cedar",
+)  # fmt: skip
+
+
+def library_voice(library: VoiceLibrary, name: str) -> str:
+    if name in OPENAI_VOICES and name not in library.voices:
+        own = list(library.voices)
+        return own[OPENAI_VOICES.index(name) % len(own)]
+    library.check(name)
+    return name

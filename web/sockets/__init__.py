@@ -1,0 +1,1 @@
+"""The WebSockets: `/v1/talk` and `/v1/realtime`."""

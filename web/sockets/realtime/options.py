@@ -1,0 +1,255 @@
+"""The session and response options that are supported, and what they mean to a session."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from agent.audio.pcm import Encoding, InputFormat, OutputFormat
+from agent.characters.definition import AgentDefinition, parse_agent
+from agent.characters.state import JsonObject
+from agent.errors import NamedError
+from agent.replies.stack import Stack
+from agent.text.languages import Language
+from sessions.conversation.characters import Policy
+from sessions.settings import TurnSettings
+from web.api.voice_names import library_voice
+
+Model = TypeVar("Model", bound=BaseModel)
+
+DEFAULT_INSTRUCTIONS = "You are a helpful voice assistant. Answer in one or two short sentences."
+FORMATS: dict[str, tuple[Encoding, int]] = {
+    "audio/pcm": ("pcm16", 24_000),
+    "audio/pcmu": ("mulaw", 8000),
+    "audio/pcma": ("alaw", 8000),
+}
+PATIENCE = {"low": 2.0, "medium": 1.0, "auto": 1.0, "high": 0.6}  # by eagerness
+LOOKUP_VERBS = re.compile(
+    r"(?i:get|fetch|look|lookup|find|search|check|query|retrieve|list|return|give|tell|report)s?(?![a-z])"
+)
+NEVER_REACHED_TOKENS = 200  # a reply has at most 400 characters
+
+TokenLimit = Literal["inf"] | Annotated[int, Field(ge=NEVER_REACHED_TOKENS)]
+Modalities = Annotated[list[Literal["audio", "text"]], Field(min_length=1, max_length=1)]
+
+
+class Refusal(NamedError):
+    """With the field at fault, as OpenAI's errors have it."""
+
+    def __init__(self, code: str, message: str, param: str | None = None) -> None:
+        super().__init__(code, message)
+        self.param = param
+
+
+class Strict(BaseModel):
+    """Any option not named is refused, unless it is null."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_asks_for_nothing(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {k: v for k, v in given.items() if v is not None or k in cls.nullable()}
+
+    @classmethod
+    def nullable(cls) -> tuple[str, ...]:
+        """The options for which null means off."""
+        return ()
+
+
+class Format(Strict):
+    type: Literal["audio/pcm", "audio/pcmu", "audio/pcma"] = "audio/pcm"
+    rate: Literal[24_000] | None = None
+
+    @property
+    def own(self) -> dict[str, Any]:
+        return dict(zip(("format", "rate"), FORMATS[self.type], strict=True))
+
+
+class Transcription(Strict):
+    model: str | None = Field(None, max_length=128)
+    language: Language | None = None
+    prompt: str | None = Field(None, max_length=2000)
+
+
+class TurnDetection(Strict):
+    type: Literal["server_vad", "semantic_vad"] = "server_vad"
+    create_response: bool = True
+    interrupt_response: bool = True
+    threshold: float | None = Field(None, gt=0, lt=1)
+    prefix_padding_ms: int | None = Field(None, ge=0, le=2000)
+    silence_duration_ms: int | None = Field(None, ge=64, le=10_000)
+    eagerness: Literal["low", "medium", "high", "auto"] | None = None
+
+
+class AudioIn(Strict):
+    format: Format = Format(rate=24_000)
+    transcription: Transcription | None = None
+    turn_detection: TurnDetection | None = TurnDetection()
+
+    @classmethod
+    def nullable(cls) -> tuple[str, ...]:
+        return ("transcription", "turn_detection")
+
+
+class AudioOut(Strict):
+    format: Format = Format(rate=24_000)
+    voice: str = Field("alloy", max_length=128)
+    speed: float = Field(1, ge=1, le=1)
+
+    @field_validator("voice", mode="before")
+    @classmethod
+    def _by_id(cls, voice: Any) -> Any:
+        return voice.get("id") if isinstance(voice, dict) else voice
+
+
+class Audio(Strict):
+    input: AudioIn = AudioIn()
+    output: AudioOut = AudioOut()
+
+
+class Tool(Strict):
+    type: Literal["function"] = "function"
+    name: str
+    description: str = ""
+    parameters: JsonObject = {}
+
+    @property
+    def action(self) -> dict[str, Any]:
+        lookup = bool(LOOKUP_VERBS.match(self.name) or LOOKUP_VERBS.match(self.description))
+        return {"description": self.description, "parameters": self.parameters, "lookup": lookup}
+
+
+class NamedTool(Strict):
+    type: Literal["function"]
+    name: str
+
+
+class Behaviour(Strict):
+    """What one response may set for itself."""
+
+    instructions: str = ""
+    output_modalities: Modalities = ["audio"]
+    tools: list[Tool] = Field([], max_length=64)
+    tool_choice: Literal["auto", "none", "required"] | NamedTool = "auto"
+    max_output_tokens: TokenLimit = "inf"
+    parallel_tool_calls: bool | None = Field(None, exclude=True)  # it allows, and does not oblige
+
+
+class ResponseOptions(Behaviour):
+    conversation: Literal["auto"] = "auto"
+    metadata: dict[str, Annotated[str, Field(max_length=512)]] | None = Field(None, max_length=16)
+
+
+class SessionOptions(Behaviour):
+    type: Literal["realtime"] = "realtime"
+    model: str = Field("antiphon", max_length=128)
+    audio: Audio = Audio()
+    truncation: Literal["auto"] = "auto"
+    include: list[str] = Field([], max_length=0, exclude=True)
+
+    def updated(self, changes: Any) -> SessionOptions:
+        return checked(SessionOptions, _merged(self.model_dump(), changes), "session")
+
+    def for_response(self, response: ResponseOptions) -> SessionOptions:
+        own = response.model_fields_set & Behaviour.model_fields.keys()
+        return self.model_copy(update={name: getattr(response, name) for name in own})
+
+    def shown(self) -> dict[str, Any]:
+        shown = self.model_dump(exclude_none=True)
+        nulls = dict.fromkeys(AudioIn.nullable())
+        shown["audio"]["input"] = nulls | shown["audio"]["input"]
+        return shown
+
+    @property
+    def formats(self) -> tuple[InputFormat, OutputFormat]:
+        audio = self.audio
+        return InputFormat(**audio.input.format.own), OutputFormat(**audio.output.format.own)
+
+    @property
+    def policy(self) -> Policy:
+        detection, choice = self.audio.input.turn_detection, self.tool_choice
+        return Policy(
+            answers=bool(detection and detection.create_response),
+            interruptible=bool(detection and detection.interrupt_response),
+            acts="freely" if choice == "auto" else "never" if choice == "none" else "always",
+            is_silent=self.output_modalities == ["text"],
+        )
+
+    def turns(self, defaults: TurnSettings) -> TurnSettings:
+        detection = self.audio.input.turn_detection or TurnDetection()
+        patience, silence_ms = (
+            PATIENCE[detection.eagerness or "auto"],
+            detection.silence_duration_ms,
+        )
+        changes = {
+            "speech_threshold": detection.threshold,
+            "pre_roll_ms": detection.prefix_padding_ms,
+            "quick_end_ms": silence_ms or round(defaults.quick_end_ms * patience),
+            "end_after_ms": silence_ms or round(defaults.end_after_ms * patience),
+            "patient_end_ms": silence_ms or round(defaults.patient_end_ms * patience),
+        }
+        return defaults.model_copy(update={k: v for k, v in changes.items() if v is not None})
+
+    async def resolved(self, stack: Stack) -> tuple[AgentDefinition, str]:
+        """The agent and its voice. Raises `NamedError` if the engines cannot serve them."""
+        agent, voice = await asyncio.to_thread(self.agent), self.audio.output.voice
+        stack.asr.check_language(agent.language)
+        return agent, voice if voice == "match" else library_voice(stack.library, voice)
+
+    def agent(self) -> AgentDefinition:
+        """Slow, since it compiles every schema."""
+        choice, heard = self.tool_choice, self.audio.input.transcription or Transcription()
+        tools = [
+            t for t in self.tools if not isinstance(choice, NamedTool) or t.name == choice.name
+        ]
+        if self.policy.acts == "always" and not tools:
+            raise Refusal(
+                "invalid_value", "tool_choice asks for a tool that is not in tools.", "tool_choice"
+            )
+        hotwords = (word.strip()[:100] for word in (heard.prompt or "").split(","))
+        definition = {
+            "instructions": self.instructions or DEFAULT_INSTRUCTIONS,
+            "actions": {t.name: t.action for t in tools},
+            "language": heard.language,
+            "hotwords": list(filter(None, hotwords))[:200],
+        }
+        try:
+            agent = parse_agent(definition, "The options")
+        except NamedError as error:
+            message = error.message.replace(" actions", " tools")
+            raise Refusal(
+                "invalid_value", message, "tools" if " tools" in message else None
+            ) from None
+        # A function call ends its response. The client asks for words once it has the output.
+        silent = {name: each.model_copy(update={"say": ""}) for name, each in agent.actions.items()}
+        return agent.model_copy(update={"actions": {} if choice == "none" else silent})
+
+
+def checked(model: type[Model], fields: Any, prefix: str = "") -> Model:
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        problem = error.errors()[0]
+    param = ".".join(str(part)[:60] for part in (prefix, *problem["loc"]) if part != "")
+    param = param.partition(".literal[")[0]  # the rest names a branch of a union
+    if problem["type"] == "extra_forbidden":
+        raise Refusal("unknown_parameter", f"{param} is not supported.", param)
+    given = problem["input"]
+    value = f" {given[:60]!r}" if isinstance(given, str) else ""
+    cause = problem["msg"].removeprefix("Value error, ")
+    raise Refusal("invalid_value", f"{param}: the value{value} is not supported. {cause}.", param)
+
+
+def _merged(old: Any, new: Any) -> Any:
+    """Absent fields stay as they were, unless an object has changed its type."""
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    if new.get("type", old.get("type")) != old.get("type"):
+        return new
+    return old | {key: _merged(old.get(key), value) for key, value in new.items()}
