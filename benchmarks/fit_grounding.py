@@ -22,7 +22,7 @@ from agent.deciding import ranking
 from agent.deciding.grounder import carry_out
 from agent.deciding.profile import Profiles
 from agent.deciding.reading import readings_of
-from agent.engines.settings import StackSettings
+from agent.engines.settings import EngineSettings
 from agent.engines.text.minilm import MiniLm
 from agent.runtime.workers import STARTUP
 
@@ -74,7 +74,7 @@ def fit(choices: list[Choice]) -> np.ndarray:
 
 
 async def main() -> None:
-    settings = StackSettings()
+    settings = EngineSettings()
     encoder = MiniLm(settings.grounding, settings.cache_dir)
     await encoder.start()
     games = {}

@@ -10,7 +10,7 @@ import numpy as np
 
 from agent.audio.acoustics import BANDS_HZ
 from agent.audio.adaptation import Adaptation
-from agent.engines.settings import StackSettings
+from agent.engines.settings import EngineSettings
 from agent.engines.speaker.resemblyzer import HIDDEN, Resemblyzer
 from agent.engines.tts.piper.synthesizer import Piper
 from agent.runtime.workers import Ticket
@@ -33,7 +33,7 @@ def lookup() -> None:
 
 
 async def first_sound() -> None:
-    settings = StackSettings()
+    settings = EngineSettings()
     piper = Piper(settings.tts, settings.cache_dir)
     await piper.start()
     higher = Adaptation(1.2, 1.05, 1, (0,) * len(BANDS_HZ))

@@ -1,5 +1,6 @@
 import functools
 import os
+import shutil
 from pathlib import Path
 
 from agent.engines.native import calm_thread_pools
@@ -9,6 +10,7 @@ calm_thread_pools()
 import hypothesis  # noqa: E402
 import numpy as np  # noqa: E402
 import pytest  # noqa: E402
+from hatchling.builders.wheel import WheelBuilder  # noqa: E402
 
 from agent.audio.pcm import Sound  # noqa: E402
 from tests.support.servers import command_server  # noqa: E402
@@ -38,13 +40,26 @@ def _no_settings_from_the_shell():
 
 
 @pytest.fixture(scope="session")
-def real_server(tmp_path_factory):
-    """`antiphon serve` on the CPU profile, in a folder with a user's own `agent.py`."""
+def installed(tmp_path_factory):
+    """A folder with the wheel's files."""
+    folder = tmp_path_factory.mktemp("installed")
+    (wheel,) = WheelBuilder(str(Path(__file__).parents[1])).build(
+        directory=str(folder), versions=["standard"]
+    )
+    shutil.unpack_archive(wheel, folder / "site", "zip")
+    return folder / "site"
+
+
+@pytest.fixture(scope="session")
+def real_server(tmp_path_factory, installed):
+    """`antiphon serve` from the wheel, with a user's own `agent.py` on its path."""
     folder = tmp_path_factory.mktemp("server")
     for name in ("agent.py", "web.py", "sessions.py"):
         (folder / name).write_text("raise SystemExit('a module of the user was imported')")
     with command_server(
-        folder, PYTHONPATH=str(folder), ANTIPHON_ALLOWED_HOSTS="antiphon.test"
+        folder,
+        PYTHONPATH=f"{folder}{os.pathsep}{installed}",
+        ANTIPHON_ALLOWED_HOSTS="antiphon.test",
     ) as url:
         yield url
 

@@ -28,12 +28,12 @@ from pydantic_settings import (
 )
 
 from agent.characters.loader import read_document
-from agent.engines.settings import StackSettings
+from agent.engines.settings import EngineSettings
 from agent.errors import NamedError, describe
 from sessions.settings import Limits, TurnSettings
 
 
-class Settings(BaseSettings, StackSettings, Limits):
+class Settings(BaseSettings, EngineSettings, Limits):
     model_config = SettingsConfigDict(
         env_prefix="ANTIPHON_", env_nested_delimiter="__", env_ignore_empty=True
     )

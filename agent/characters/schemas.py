@@ -10,9 +10,11 @@ from typing import Any
 from jsonschema import Draft202012Validator, SchemaError
 from jsonschema.exceptions import best_match
 from llguidance import LLMatcher
+from pydantic_core import from_json
 from referencing import Registry
 
 from agent.characters.jsonpath import compile_path
+from agent.errors import NamedError
 
 Schema = dict[str, Any]
 
@@ -144,3 +146,17 @@ def _target(root: Schema, reference: str) -> Schema:
     if not isinstance(target, dict):
         raise ValueError(f"$ref {reference!r} must name an entry of this schema's $defs")
     return target
+
+
+def checked_json(text: str, schema: Schema) -> Any:
+    try:
+        answer = from_json(text, allow_inf_nan=False)
+    except ValueError:
+        raise bad_output("it is cut off or not JSON. Raising llm.max_tokens may help") from None
+    if problem := violation(answer, schema):
+        raise bad_output(f"it breaks the schema at {problem}")
+    return answer
+
+
+def bad_output(cause: str) -> NamedError:
+    return NamedError("bad_model_output", f"The model's answer was dropped: {cause}.")

@@ -19,6 +19,7 @@ from agent.audio.adaptation import Adaptation
 from agent.audio.pcm import Samples, Sound
 from agent.errors import NamedError
 from agent.runtime.workers import STARTUP, Ticket, Worker
+from agent.text.lipsync import Span
 
 VAD_FRAME = 512  # samples, or 32 ms
 
@@ -72,13 +73,6 @@ class Hints:
     language: str | None = None  # None to detect it
     hotwords: tuple[str, ...] = ()
     usual_language: str = "en"  # for speech too short to tell
-
-
-@dataclass(frozen=True)
-class Span:
-    text: str
-    start: float  # in seconds
-    end: float
 
 
 @dataclass(frozen=True)

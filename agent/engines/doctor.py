@@ -11,7 +11,7 @@ import numpy as np
 
 from agent.audio.pcm import RATE, Sound, joined
 from agent.characters.rules import closed_object
-from agent.engines import registry
+from agent.characters.schemas import checked_json
 from agent.engines.base import (
     VAD_FRAME,
     ChatModel,
@@ -24,9 +24,8 @@ from agent.engines.base import (
     TurnModel,
     VoiceDetector,
 )
-from agent.engines.settings import StackSettings
+from agent.engines.settings import EngineSettings
 from agent.errors import NamedError
-from agent.replies.json_stream import checked_json
 from agent.runtime.tasks import ms_since, now
 from agent.runtime.workers import STARTUP
 
@@ -46,31 +45,29 @@ class Finding:
 class Examination:
     """The synthesiser goes first, so that the listening engines get speech to work on."""
 
-    def __init__(self, settings: StackSettings) -> None:
+    def __init__(self, settings: EngineSettings) -> None:
         self._settings = settings
         self._has_speech = False
         self._sound = Sound((np.sin(np.arange(2 * RATE) / 10) / 4).astype(np.float32), RATE)
 
     async def findings(self) -> AsyncIterator[Finding]:
-        yield await self._check("tts", registry.build_synthesizer, self._speak)
-        yield await self._check("vad", registry.build_detector, self._detect)
-        yield await self._check("asr", registry.build_recognizer, self._recognise)
-        yield await self._check("llm", registry.build_chat_model, self._answer)
-        yield await self._check("embedder", registry.build_embedder, self._embed)
-        if self._settings.grounding.engine != "none":
-            yield await self._check("grounding", registry.build_sentence_encoder, self._encode)
-        if self._settings.turn_model.engine != "none":
-            yield await self._check("turn_model", registry.build_turn_model, self._judge)
+        requests: dict[str, Callable[[Any], Awaitable[str]]] = {
+            "tts": self._speak,
+            "vad": self._detect,
+            "asr": self._recognise,
+            "llm": self._answer,
+            "embedder": self._embed,
+            "grounding": self._encode,
+            "turn_model": self._judge,
+        }
+        for role, request in requests.items():
+            if getattr(self._settings, role).engine != "none":
+                yield await self._check(role, request)
 
-    async def _check(
-        self,
-        role: str,
-        build: Callable[[StackSettings], Any],
-        request: Callable[[Any], Awaitable[str]],
-    ) -> Finding:
+    async def _check(self, role: str, request: Callable[[Any], Awaitable[str]]) -> Finding:
         engine, began = None, now()
         try:
-            engine = await asyncio.to_thread(build, self._settings)
+            engine = await asyncio.to_thread(self._settings.build, role)
             await engine.start()
             load_ms, began = ms_since(began), now()
             outcome = " ".join(filter(None, [await request(engine), engine.notice]))

@@ -151,8 +151,8 @@ def _remove(path: Path) -> None:
 
 
 def _convert(target: Format, source: Path, destination: Path) -> None:
-    # Its own process gives the memory back afterwards. -P keeps a user's agent.py off its path.
-    module = "agent.engines.convert"
+    # Its own process gives the memory back afterwards. -P keeps the user's modules off its path.
+    module = f"{__package__}.convert"
     command = [sys.executable, "-P", "-m", module, target, str(source), str(destination)]
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode:

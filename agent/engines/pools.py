@@ -10,8 +10,7 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import aclosing
 from typing import Any, Generic, TypeVar
 
-from agent.audio.pcm import Samples, Sound
-from agent.engines.asr.qwen3_asr.backend import Decoder
+from agent.audio.pcm import Sound
 from agent.engines.base import (
     ChatModel,
     CloningSynthesizer,
@@ -22,7 +21,7 @@ from agent.engines.base import (
 )
 from agent.errors import NamedError
 from agent.runtime.tasks import speculate
-from agent.runtime.workers import STARTUP, Ticket
+from agent.runtime.workers import Ticket
 
 log = logging.getLogger(__name__)
 
@@ -113,21 +112,6 @@ class ChatPool(Pool[ChatModel], ChatModel):
         self, messages: Sequence[Message], schema: dict[str, Any], ticket: Ticket
     ) -> AsyncGenerator[str]:
         return self._stream(ticket, lambda member: member.generate(messages, schema, ticket))
-
-
-class DecoderPool(Pool[Decoder], Decoder):
-    async def complete(
-        self, audio: Samples, context: str, prefix: str, max_tokens: int, ticket: Ticket
-    ) -> str:
-        return await self._call(
-            ticket, lambda member: member.complete(audio, context, prefix, max_tokens, ticket)
-        )
-
-    async def tokenize(self, text: str) -> list[int]:
-        return await self._call(STARTUP, lambda member: member.tokenize(text))
-
-    async def detokenize(self, tokens: list[int]) -> str:
-        return await self._call(STARTUP, lambda member: member.detokenize(tokens))
 
 
 class SynthesizerPool(Pool[Synthesizer], Synthesizer):

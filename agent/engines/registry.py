@@ -1,90 +1,48 @@
-"""Builds the engine that each role's options name. Each import waits until it is chosen."""
+"""Finds an engine by its role and name: a module of the role's folder, or another package's."""
 
 from __future__ import annotations
 
-from agent.engines import pools
-from agent.engines.asr.qwen3_asr.backend import build_decoder
-from agent.engines.base import (
-    ChatModel,
-    Recognizer,
-    SentenceEncoder,
-    SpeakerEmbedder,
-    Synthesizer,
-    TurnModel,
-    VoiceDetector,
-)
-from agent.engines.settings import SileroOptions, StackSettings
+import importlib
+import pkgutil
+from importlib.metadata import entry_points
+
+from agent.engines import base
+from agent.engines.options import EngineOptions, EngineSpec
+
+ENTRY_POINTS = "antiphon.engines"
+# By the role's name in the settings: its folder, and its class.
+ROLES: dict[str, tuple[str, type[base.Engine]]] = {
+    "vad": ("vad", base.VoiceDetector),
+    "asr": ("asr", base.Recognizer),
+    "llm": ("llm", base.ChatModel),
+    "tts": ("tts", base.Synthesizer),
+    "embedder": ("speaker", base.SpeakerEmbedder),
+    "grounding": ("text", base.SentenceEncoder),
+    "turn_model": ("turn", base.TurnModel),
+}
 
 
-def build_detector(settings: StackSettings) -> VoiceDetector:
-    from agent.engines.vad.silero import Silero, Webrtc
-
-    options = settings.vad
-    return Silero(options) if isinstance(options, SileroOptions) else Webrtc(options)
-
-
-def build_recognizer(settings: StackSettings) -> Recognizer:
-    if settings.asr.engine == "whisper":
-        from agent.engines.asr.whisper import Whisper
-
-        return Whisper(settings.asr, settings.cache_dir)
-    from agent.engines.asr.qwen3_asr.recognizer import QwenRecognizer
-
-    if settings.asr.replicas:
-        decoders = [build_decoder(each) for each in settings.asr.for_each_server()]
-        return QwenRecognizer(settings.asr, pools.DecoderPool(decoders))
-    return QwenRecognizer(settings.asr)
+def find(role: str, name: str) -> EngineSpec:
+    """Raises `ValueError`, with the names that there are."""
+    modules = _modules(role)
+    if spec := name in modules and _own(modules[name]):
+        return spec
+    for entry in entry_points(group=ENTRY_POINTS, name=name):
+        try:
+            engine = entry.load()
+        except Exception as error:
+            raise ValueError(f"the plug-in {entry.value} does not load: {error!r}") from error
+        if isinstance(engine, type) and issubclass(engine, ROLES[role][1]):
+            return EngineSpec(getattr(engine, "Options", EngineOptions), engine)
+    own = ", ".join(each for each, module in modules.items() if _own(module))
+    raise ValueError(f"{name!r} is no {role} engine. Use one of {own}, or install its plug-in")
 
 
-def build_chat_model(settings: StackSettings) -> ChatModel:
-    if settings.llm.engine == "llama-cpp":
-        from agent.engines.llm.llama_cpp.model import EmbeddedLlama
-
-        return EmbeddedLlama(settings.llm, settings.cache_dir)
-    from agent.engines.llm.llama_server.client import LlamaServer
-
-    if settings.llm.replicas:
-        servers = settings.llm.for_each_server()
-        return pools.ChatPool([LlamaServer(each, settings.cache_dir) for each in servers])
-    return LlamaServer(settings.llm, settings.cache_dir)
+def _modules(role: str) -> dict[str, str]:
+    folder = importlib.import_module(f".{ROLES[role][0]}", __package__)
+    found = (module.name for module in pkgutil.iter_modules(folder.__path__))
+    return {name.replace("_", "-"): f"{folder.__name__}.{name}" for name in found}
 
 
-def build_synthesizer(settings: StackSettings) -> Synthesizer:
-    if settings.tts.engine == "piper":
-        from agent.engines.tts.piper.synthesizer import Piper
-
-        return Piper(settings.tts, settings.cache_dir)
-    from agent.engines.tts.fish.client import FishServer, OmniServer
-
-    kind = FishServer if settings.tts.api == "fish" else OmniServer
-    if settings.tts.replicas:
-        pool = pools.CloningPool if kind is FishServer else pools.SynthesizerPool
-        return pool([kind(each, settings.cache_dir) for each in settings.tts.for_each_server()])
-    return kind(settings.tts, settings.cache_dir)
-
-
-def build_embedder(settings: StackSettings) -> SpeakerEmbedder:
-    options = settings.embedder
-    if options.engine == "resemblyzer":
-        from agent.engines.speaker.resemblyzer import Resemblyzer
-
-        return Resemblyzer()
-    from agent.engines.speaker.vibevoice import VibeVoiceLocal, VibeVoiceServer
-
-    return VibeVoiceServer(options) if options.url else VibeVoiceLocal(options)
-
-
-def build_sentence_encoder(settings: StackSettings) -> SentenceEncoder | None:
-    if settings.grounding.engine == "none":
-        return None
-    from agent.engines.text.minilm import MiniLm
-
-    return MiniLm(settings.grounding, settings.cache_dir)
-
-
-def build_turn_model(settings: StackSettings) -> TurnModel | None:
-    if settings.turn_model.engine == "none":
-        return None
-    from agent.engines.turn.smart_turn import SmartTurn
-
-    return SmartTurn(settings.turn_model)
+def _own(module: str) -> EngineSpec | None:
+    return getattr(importlib.import_module(module), "ENGINE", None)

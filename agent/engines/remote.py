@@ -11,7 +11,7 @@ from typing import Any
 
 import httpx
 
-from agent.engines.settings import RemoteOptions
+from agent.engines.options import RemoteOptions
 from agent.errors import NamedError
 from agent.runtime.tasks import now
 

@@ -7,9 +7,8 @@ from typing import Any
 from pydantic_core import from_json
 
 from agent.characters.definition import SPEECH_KEY
-from agent.characters.schemas import Schema, violation
+from agent.characters.schemas import Schema, bad_output, checked_json, violation
 from agent.characters.state import as_text
-from agent.errors import NamedError
 
 MAX_ANSWER_CHARS = 32_000
 MAX_DECISION_BYTES = 8_000  # it has to fit in one event
@@ -26,13 +25,13 @@ class AnswerReader:
         """Returns the speech that this piece adds."""
         self._text += piece
         if len(self._text) > MAX_ANSWER_CHARS:
-            raise _bad(f"it is over {MAX_ANSWER_CHARS} characters")
+            raise bad_output(f"it is over {MAX_ANSWER_CHARS} characters")
         if not self._text.strip():
             return ""
         try:
             answer = from_json(self._text, allow_inf_nan=False, allow_partial="trailing-strings")
         except ValueError as error:
-            raise _bad(f"it is not JSON ({error})") from None
+            raise bad_output(f"it is not JSON ({error})") from None
         speech = answer.get(SPEECH_KEY) if isinstance(answer, dict) else None
         if not isinstance(speech, str) or not speech:
             return ""
@@ -41,7 +40,7 @@ class AnswerReader:
             self._check(decision)
             self.decision = decision
             if len(as_text(self.decision).encode()) > MAX_DECISION_BYTES:
-                raise _bad(f"its action is over {MAX_DECISION_BYTES} bytes")
+                raise bad_output(f"its action is over {MAX_DECISION_BYTES} bytes")
         added, self.speech = speech[len(self.speech) :], speech
         return added
 
@@ -51,18 +50,4 @@ class AnswerReader:
     def _check(self, decision: dict[str, Any]) -> None:
         required = [key for key in self._schema["required"] if key != SPEECH_KEY]
         if problem := violation(decision, self._schema | {"required": required}):
-            raise _bad(f"it breaks the schema at {problem}")
-
-
-def checked_json(text: str, schema: Schema) -> Any:
-    try:
-        answer = from_json(text, allow_inf_nan=False)
-    except ValueError:
-        raise _bad("it is cut off or not JSON. Raising llm.max_tokens may help") from None
-    if problem := violation(answer, schema):
-        raise _bad(f"it breaks the schema at {problem}")
-    return answer
-
-
-def _bad(cause: str) -> NamedError:
-    return NamedError("bad_model_output", f"The model's answer was dropped: {cause}.")
+            raise bad_output(f"it breaks the schema at {problem}")

@@ -141,5 +141,5 @@ class Reply:
         synthesize = partial(tts.speak, text, voice, self._ticket, mood)
         # Nothing in a caller's own voice is kept.
         if self.generator.is_authored and voice in self._stack.library.voices:
-            return self._stack.lines.speak((text, voice, mood), synthesize)
+            return self._stack.audio_cache.speak((text, voice, mood), synthesize)
         return synthesize()

@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from agent.engines.base import Span
-
 # The 15 Oculus visemes are these and "sil". Letters that are not IPA serve the estimate.
 _SHAPES = {
     "PP": "pbm", "FF": "fvɸβʋ", "TH": "θð", "DD": "tdɾʈɖ", "kk": "kgɡŋxɣqcçχ", "CH": "ʃʒɕʑʂʐ",
@@ -21,6 +19,13 @@ _SPELLINGS = {"th": "θ", "sh": "ʃ", "ch": "ʃ", "ph": "f", "oo": "u", "ee": "i
 _VOWELS = "aeiou"
 _PAUSES = set("^$.,;:!?")
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]\W*?|[^\s\u3040-\u30ff\u3400-\u9fff]+")
+
+
+@dataclass(frozen=True)
+class Span:
+    text: str
+    start: float  # in seconds
+    end: float
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from pydantic import AfterValidator, StringConstraints
 
 from agent.audio.pcm import RATE, Samples
 from agent.engines.base import Hints
+from agent.engines.engine_set import EngineSet
 from agent.errors import NamedError
-from agent.replies.stack import Stack
 from agent.runtime.workers import Ticket
 from agent.voices.recordings import Recording, Sifted, best_of, is_clipped, pieces_of, sift
 
@@ -49,14 +49,16 @@ def check_enough(clips: Sequence[Samples], sifted: Sequence[Sifted]) -> None:
         )
 
 
-async def recordings_of(files: Sequence[Samples], stack: Stack, ticket: Ticket) -> list[Recording]:
+async def recordings_of(
+    files: Sequence[Samples], engines: EngineSet, ticket: Ticket
+) -> list[Recording]:
     """The best of what was uploaded, with its words."""
-    sifted = [await sift(piece, stack.vad, ticket) for file in files for piece in pieces_of(file)]
+    sifted = [await sift(piece, engines.vad, ticket) for file in files for piece in pieces_of(file)]
     check_enough(files, sifted)
     pieces = [Recording(each.whole, "") for each in sifted if len(each.speech)]
     kept = []
     for piece in best_of(pieces, MAX_KEPT_S):
-        if text := (await stack.asr.open(Hints()).final(piece.samples, ticket)).text:
+        if text := (await engines.asr.open(Hints()).final(piece.samples, ticket)).text:
             kept.append(Recording(piece.samples, text))
     if not kept:
         raise NamedError("audio_silent", "No speech was found in the audio. Record again.")

@@ -176,12 +176,13 @@ def fish(
 ) -> None:
     """Fetch, check and start the NVFP4 Fish S2-Pro server on loopback. Non-commercial licence."""
     from agent.engines.tts.fish import nvfp4
+    from agent.engines.tts.fish.options import FishOptions
     from web.logs import start_logging
     from web.settings import load_settings
 
     settings = load_settings(config, profile="gpu")
     start_logging(settings.log_level, settings.log_format)
-    if not api_key and settings.tts.engine == "fish" and settings.tts.api_key:
+    if not api_key and isinstance(settings.tts, FishOptions) and settings.tts.api_key:
         api_key = settings.tts.api_key.get_secret_value()
     nvfp4.check_gpu(gpu)  # before a download of 7 GB
     folder = nvfp4.fetch(checkpoint or nvfp4.CHECKPOINT, revision, settings.cache_dir)
@@ -193,7 +194,6 @@ def fish(
 
 
 def main() -> None:
-    _prefer_own_packages()
     from agent.engines.native import calm_thread_pools
     from agent.errors import NamedError
 
@@ -204,16 +204,3 @@ def main() -> None:
         sys.exit(f"antiphon: {error.for_operator}")
     except CallError as error:
         sys.exit(f"antiphon: {error}")
-
-
-def _prefer_own_packages() -> None:
-    """A user's `agent.py` or `web.py`, in the working folder or on PYTHONPATH, must not win."""
-    ours = Path(__file__).resolve().parents[2]
-
-    def shadows(entry: str) -> bool:
-        folder = Path(entry).resolve()
-        names = ("agent", "sessions", "web")
-        files = [file for name in names for file in (f"{name}.py", f"{name}/__init__.py")]
-        return folder != ours and any((folder / file).exists() for file in files)
-
-    sys.path.sort(key=shadows)

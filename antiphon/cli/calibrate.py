@@ -13,7 +13,6 @@ from rich.progress import track
 from agent.audio.file_reader import AUDIO_SUFFIXES, read_sound_file
 from agent.audio.pcm import RATE, Samples
 from agent.characters.loader import read_text
-from agent.engines import registry
 from agent.errors import NamedError
 from agent.runtime.workers import STARTUP
 from agent.voices.calibration import calibrate
@@ -48,7 +47,7 @@ def labelled_clips(folder: Path) -> dict[Path, str]:
 async def calibrate_from(folder: Path, settings: Settings) -> str:
     """Stores the thresholds, and returns the report."""
     clips = labelled_clips(folder)
-    detector, embedder = registry.build_detector(settings), registry.build_embedder(settings)
+    detector, embedder = settings.build("vad"), settings.build("embedder")
     vectors: dict[str, list[Samples]] = defaultdict(list)
     try:
         await detector.start()

@@ -5,10 +5,11 @@ from __future__ import annotations
 import typer
 
 from agent.engines.doctor import Examination
-from agent.engines.settings import RemoteOptions, StackSettings
+from agent.engines.options import RemoteOptions
+from agent.engines.settings import EngineSettings
 
 
-async def examine(settings: StackSettings, wait_s: float) -> bool:
+async def examine(settings: EngineSettings, wait_s: float) -> bool:
     """Returns whether every engine works."""
     impatient = {
         role: options.model_copy(update={"start_timeout_s": wait_s})

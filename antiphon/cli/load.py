@@ -17,8 +17,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from agent.audio.file_reader import AUDIO_SUFFIXES, read_sound, read_sound_file
 from agent.audio.pcm import RATE, Samples, encode
 from agent.engines.base import VAD_FRAME
-from agent.engines.settings import SileroOptions
-from agent.engines.vad.silero import Silero
+from agent.engines.vad.silero import Silero, SileroOptions
 from agent.errors import NamedError
 from antiphon.cli.call import MAX_FILE_SECONDS
 from antiphon.cli.load_caller import Clip, ScriptedCaller, Turn

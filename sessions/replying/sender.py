@@ -8,9 +8,9 @@ from typing import Any, Protocol
 from agent.audio.pcm import SAMPLE_BYTES, OutputFormat
 from agent.characters.rules import Action
 from agent.deciding.context import Answered
-from agent.engines.base import Span
 from agent.replies.reply import Clause, Reply
 from agent.runtime.tasks import ms_since, now
+from agent.text.lipsync import Span
 from agent.text.turn_phrases import is_question
 from sessions.protocol.events import (
     Error,

@@ -41,3 +41,15 @@ def test_bad_settings_name_the_cause(tmp_path, name, content, cause):
 )
 def test_languages_by_code_or_name(text, code):
     assert language_code(text) == code
+
+
+def test_an_engines_lists_and_nested_options_come_from_variables(monkeypatch):
+    monkeypatch.setenv("ANTIPHON_PROFILE", "gpu")
+    monkeypatch.setenv("ANTIPHON_TTS__RENDER_FROM__VOICES", '["a", "b"]')
+    monkeypatch.setenv("ANTIPHON_TTS__API_KEY", "1234")
+    monkeypatch.setenv("ANTIPHON_ASR__ALIGNER", '{"device": "cpu"}')
+    monkeypatch.setenv("ANTIPHON_LLM", '{"slots": 2}')
+    settings = load_settings(turn_model={"engine": "none", "threads": 1})
+    assert settings.tts.render_from.voices == ("a", "b") and settings.llm.slots == 2
+    assert settings.tts.api_key.get_secret_value() == "1234"
+    assert settings.asr.aligner.device == "cpu" and settings.build("turn_model") is None

@@ -10,11 +10,10 @@ from pydantic import BaseModel, Field
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from agent.characters.schemas import prepare
+from agent.characters.schemas import checked_json, prepare
 from agent.characters.state import Json, JsonObject, as_text
 from agent.engines.base import Message
 from agent.errors import NamedError
-from agent.replies.json_stream import checked_json
 from agent.replies.stack import Stack
 from agent.runtime.tasks import ms_since, now
 from agent.runtime.workers import Ticket

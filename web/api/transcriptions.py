@@ -12,12 +12,13 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 
 from agent.audio.pcm import Sound
-from agent.engines.base import Hints, Span, Transcript
+from agent.engines.base import Hints, Transcript
 from agent.errors import NamedError
 from agent.replies.stack import Stack
 from agent.runtime.tasks import all_of
 from agent.runtime.workers import Ticket
 from agent.text.languages import Language, language_name
+from agent.text.lipsync import Span
 from web.api.endpoint import Endpoint, validated
 from web.api.forms import form_of, sounds_in
 

@@ -11,17 +11,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from ctranslate2 import StorageView
-from faster_whisper import WhisperModel
-from faster_whisper.tokenizer import Tokenizer
 
 from agent.audio.pcm import RATE, Samples, is_silent, quietest_point
 from agent.characters.hotwords import confirms, may_be_echo
 from agent.engines import hub
-from agent.engines.base import Hints, Recognizer, Span, Threaded, Transcript, Utterance
-from agent.engines.settings import WhisperOptions
+from agent.engines.base import Hints, Recognizer, Threaded, Transcript, Utterance
+from agent.engines.options import (
+    EngineOptions,
+    EngineSpec,
+    Threads,
+)
 from agent.runtime.workers import Ticket
 from agent.text.languages import language_code
+from agent.text.lipsync import Span
 from agent.text.turn_phrases import is_wordless
 
 CHECKPOINT_FILES = (
@@ -58,6 +60,11 @@ NOISE_TAG_TOKENS = 10
 _SOUND_TAG = re.compile(r"[(\[*♪][^)\]*♪]*")
 
 
+class WhisperOptions(EngineOptions):
+    model: str = "openai/whisper-base"
+    threads: Threads
+
+
 @dataclass(frozen=True)
 class _Attempt:
     text: str
@@ -79,6 +86,8 @@ class Whisper(Threaded, Recognizer):
         self._cache_dir = cache_dir
 
     def load(self) -> None:
+        from faster_whisper import WhisperModel
+
         source = self._options.model
         folder = Path(source).expanduser()
         if not (folder / "model.bin").exists():
@@ -147,6 +156,8 @@ class Whisper(Threaded, Recognizer):
         return np.array(self._whisper.encode(features - features.max() + LOUDEST_FEATURE))
 
     def _decode(self, audio: Samples, positions: Samples, hints: Hints) -> _Attempt:
+        from ctranslate2 import StorageView
+
         encoded = StorageView.from_array(positions)
         usual = hints.language or hints.usual_language
         # Even a confident detection can be an accent, so a new language must also read better.
@@ -212,6 +223,8 @@ class Whisper(Threaded, Recognizer):
         return language_code(token[2:-2]) if chance >= SURE_OF_LANGUAGE else usual
 
     def _tokenizer(self, language: str) -> Any:
+        from faster_whisper.tokenizer import Tokenizer
+
         multilingual = self._whisper.model.is_multilingual
         code = self._own_codes[language]
         return Tokenizer(self._whisper.hf_tokenizer, multilingual, "transcribe", code)
@@ -250,3 +263,6 @@ class _Utterance(Utterance):
             self._settled_samples += cut
         last = self._whisper.read(rest, self._hints, careful=careful)
         return Transcript(" ".join(filter(None, [*self._settled, last.text])), last.language)
+
+
+ENGINE = EngineSpec(WhisperOptions, Whisper, ("faster_whisper",))

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from agent.engines import hub
 from agent.engines.convert import GGUF_NAME
-from agent.engines.settings import DEFAULT_CHAT_MODEL, FALLBACK_CHAT_MODEL
 from agent.errors import NamedError
 
+DEFAULT_CHAT_MODEL = "Qwen/Qwen2.5-1.5B-Instruct-GGUF/qwen2.5-1.5b-instruct-q4_k_m.gguf"
+FALLBACK_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SMOLLM_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 
 

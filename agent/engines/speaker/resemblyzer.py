@@ -9,12 +9,14 @@ from __future__ import annotations
 import math
 
 import numpy as np
-import torch
-from librosa.filters import mel as mel_filters
 
 from agent.audio.pcm import RATE, Samples, Sound
 from agent.engines.base import Scale, SpeakerEmbedder, Threaded
 from agent.engines.native import packaged_file
+from agent.engines.options import (
+    EngineOptions,
+    EngineSpec,
+)
 from agent.runtime.workers import Ticket
 
 MELS, HIDDEN, LAYERS = 40, 256, 3
@@ -32,6 +34,9 @@ class Resemblyzer(Threaded, SpeakerEmbedder):
         super().__init__("speaker embedder", cores=1)
 
     def load(self) -> None:
+        import torch
+        from librosa.filters import mel as mel_filters
+
         torch.set_num_threads(1)  # more make it no faster
         self._network = torch.nn.ModuleDict(
             {
@@ -49,6 +54,8 @@ class Resemblyzer(Threaded, SpeakerEmbedder):
         return await self.worker.run(ticket, lambda: self._embed(sound.at_rate(RATE)))
 
     def _embed(self, audio: Samples) -> Samples:
+        import torch
+
         audio = np.pad(audio, (0, max(0, FFT - len(audio))))
         rms = float(np.sqrt(np.mean(np.square(audio))))
         audio = audio * max(1.0, MIN_RMS / max(rms, 1e-6))
@@ -70,3 +77,6 @@ class Resemblyzer(Threaded, SpeakerEmbedder):
             vectors = torch.nn.functional.normalize(self._network["linear"](hidden[-1]).relu())
             mean = torch.nn.functional.normalize(vectors.mean(dim=0), dim=0)
         return np.asarray(mean.numpy(), np.float32)
+
+
+ENGINE = EngineSpec(EngineOptions, lambda *_: Resemblyzer(), ("torch", "librosa.filters"))

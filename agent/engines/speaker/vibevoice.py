@@ -10,16 +10,30 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
 from agent.audio.file_reader import wav_data_uri
 from agent.audio.pcm import Samples, Sound, silence
 from agent.engines import hub
 from agent.engines.base import SpeakerEmbedder, Threaded
 from agent.engines.native import torch_device
+from agent.engines.options import (
+    Dtype,
+    EngineSpec,
+    RemoteOptions,
+)
 from agent.engines.remote import Remote
-from agent.engines.settings import VibeVoiceOptions
 from agent.errors import NamedError
 from agent.runtime.workers import Ticket
+
+
+class VibeVoiceOptions(RemoteOptions):
+    """Reached at `url`, or else loaded with the options here."""
+
+    model: str = "lemuriandezapada/VibeVoice-Embed"
+    accept_code: str | None = Field(None, pattern=r"^([0-9a-f]{40}|local)$")
+    device: str = "auto"
+    dtype: Dtype = "float32"
 
 
 class VibeVoiceLocal(Threaded, SpeakerEmbedder):
@@ -124,3 +138,8 @@ class VibeVoiceServer(SpeakerEmbedder):
         with self._remote.expecting("/v1/embeddings"):
             vector = np.asarray_chkfinite(answer["data"][0]["embedding"], np.float32)
             return vector.reshape(self.details["dimensions"])
+
+
+ENGINE = EngineSpec(
+    VibeVoiceOptions, lambda given, _: (VibeVoiceServer if given.url else VibeVoiceLocal)(given)
+)

@@ -7,14 +7,16 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
-import ctranslate2
 import numpy as np
 from tokenizers import Tokenizer
 
 from agent.audio.pcm import Samples
 from agent.engines import hub
 from agent.engines.base import SentenceEncoder, Threaded
-from agent.engines.settings import GroundingOptions
+from agent.engines.options import (
+    EngineOptions,
+    EngineSpec,
+)
 from agent.runtime.workers import Ticket
 
 CHECKPOINT_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
@@ -23,8 +25,12 @@ BATCH = 32
 MAX_CACHED = 10_000
 
 
+class MiniLmOptions(EngineOptions):
+    model: str = "sentence-transformers/all-MiniLM-L6-v2"
+
+
 class MiniLm(Threaded, SentenceEncoder):
-    def __init__(self, options: GroundingOptions, cache_dir: Path) -> None:
+    def __init__(self, options: MiniLmOptions, cache_dir: Path) -> None:
         super().__init__("sentence encoder")
         self.model = hub.label(options.model)
         self._source = options.model
@@ -32,6 +38,8 @@ class MiniLm(Threaded, SentenceEncoder):
         self._cache: OrderedDict[str, Samples] = OrderedDict()
 
     def load(self) -> None:
+        import ctranslate2
+
         folder = hub.convert_once(self._source, CHECKPOINT_FILES, "ctranslate2", self._cache_dir)
         self._network = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=1)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -57,3 +65,6 @@ class MiniLm(Threaded, SentenceEncoder):
         states = np.array(self._network.forward_batch(tokens).last_hidden_state)
         means = [state[: len(ids)].mean(axis=0) for state, ids in zip(states, tokens, strict=True)]
         return {text: mean / np.linalg.norm(mean) for text, mean in zip(texts, means, strict=True)}
+
+
+ENGINE = EngineSpec(MiniLmOptions, MiniLm, ("ctranslate2",))

@@ -6,16 +6,23 @@ The weights come from its makers' package, which is not imported.
 from __future__ import annotations
 
 import numpy as np
-from faster_whisper.feature_extractor import FeatureExtractor
 
 from agent.audio.pcm import RATE, Samples
 from agent.engines.base import Threaded, TurnModel
 from agent.engines.native import onnx_session, packaged_file
-from agent.engines.settings import TurnModelOptions
+from agent.engines.options import (
+    EngineOptions,
+    EngineSpec,
+    Threads,
+)
 from agent.runtime.workers import Ticket
 
 WEIGHTS = "pipecat/audio/turn/smart_turn/data/smart-turn-v3.2-cpu.onnx"
 WINDOW = 8 * RATE
+
+
+class TurnModelOptions(EngineOptions):
+    threads: Threads
 
 
 class SmartTurn(Threaded, TurnModel):
@@ -26,6 +33,8 @@ class SmartTurn(Threaded, TurnModel):
         self._threads = options.threads
 
     def load(self) -> None:
+        from faster_whisper.feature_extractor import FeatureExtractor
+
         weights = packaged_file("pipecat-ai", WEIGHTS)
         self._network = onnx_session(weights, self._threads, optimise=True)
         self._features = FeatureExtractor()
@@ -38,3 +47,6 @@ class SmartTurn(Threaded, TurnModel):
         features = self._features((audio - audio.mean()) / np.sqrt(audio.var() + 1e-7), padding=0)
         (chance,) = self._network.run(None, {"input_features": features[None]})
         return float(chance.item())
+
+
+ENGINE = EngineSpec(TurnModelOptions, lambda options, _: SmartTurn(options), ("faster_whisper",))

@@ -5,8 +5,7 @@ import pytest
 from scipy.signal import fftconvolve
 
 from agent.audio.pcm import RATE, InputFormat, encode
-from agent.engines.settings import SileroOptions
-from agent.engines.vad.silero import Silero
+from agent.engines.vad.silero import Silero, SileroOptions
 from agent.runtime.tasks import now
 from sessions.listening.microphone import Microphone
 from tests.conftest import FEMALE, MALE

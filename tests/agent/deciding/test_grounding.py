@@ -11,7 +11,7 @@ from agent.characters.library import BUNDLED, load_agent
 from agent.characters.rules import Action, Rules
 from agent.deciding.context import Answered, Context, Heard, Occasion
 from agent.deciding.grounder import Grounder
-from agent.engines.settings import StackSettings
+from agent.engines.settings import EngineSettings
 from agent.engines.text.minilm import MiniLm
 from agent.runtime.workers import Ticket
 from tests.support import shop
@@ -30,7 +30,7 @@ ARMOURY = {
 @pytest.fixture(scope="module")
 def plan():
     """The plan for the last of some turns."""
-    stack = StackSettings()
+    stack = EngineSettings()
     encoder = MiniLm(stack.grounding, stack.cache_dir)
 
     def plan(agent, *turns, state=None, **occasion):

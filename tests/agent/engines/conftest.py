@@ -6,27 +6,20 @@ import numpy as np
 import pytest
 import soundfile
 
-from agent.engines import registry
-from agent.engines.settings import FALLBACK_CHAT_MODEL, StackSettings
+from agent.engines.llm.weights import FALLBACK_CHAT_MODEL
+from agent.engines.settings import EngineSettings
 from tests.conftest import FEMALE, MALE
 from tests.support.mock_fish import MockFish
 from tests.support.mock_http import KEY
 
-BUILDERS = {
-    "vad": registry.build_detector,
-    "asr": registry.build_recognizer,
-    "llm": registry.build_chat_model,
-    "tts": registry.build_synthesizer,
-    "embedder": registry.build_embedder,
-}
 REFERENCE_TEXT = "This is how I sound on an ordinary day, when I am reading aloud to a friend."
 TONE = (0.3 * np.sin(np.arange(16_000 * 12) / 9)).astype(np.float32)
 
 
 @asynccontextmanager
 async def started(role, options):
-    settings = options if isinstance(options, StackSettings) else StackSettings(**{role: options})
-    engine = BUILDERS[role](settings)
+    settings = options if isinstance(options, EngineSettings) else EngineSettings(**{role: options})
+    engine = settings.build(role)
     try:
         await engine.start()
         yield engine

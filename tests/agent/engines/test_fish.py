@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from agent.audio.file_reader import wav_bytes
 from agent.audio.pcm import RATE, Sound, decode, encode, joined
 from agent.engines.base import Reference
-from agent.engines.settings import StackSettings
+from agent.engines.settings import EngineSettings
 from agent.engines.tts.fish.stream import sounds_of
 from agent.errors import NamedError
 from agent.runtime.workers import Priority, Ticket
@@ -90,7 +90,7 @@ async def test_a_silent_server_times_out(fish):
 async def test_references_are_rendered_from_the_cpu_voices_once(fish, tmp_path):
     options = fish.options | {"references": None, "render_from": {"voices": [MALE]}}
     for _ in range(2):
-        async with started("tts", StackSettings(tts=options, cache_dir=tmp_path)) as tts:
+        async with started("tts", EngineSettings(tts=options, cache_dir=tmp_path)) as tts:
             assert 10 <= (await tts.sample(MALE)).seconds <= 30
     assert fish.requests[0]["references"] == fish.requests[1]["references"]
 

@@ -11,7 +11,9 @@ from agent.characters.rules import Rules
 from agent.deciding.plan import Plan
 from agent.engines.base import Message
 from agent.engines.llm.llama_cpp.model import EmbeddedLlama
-from agent.engines.settings import FALLBACK_CHAT_MODEL, LlamaCppOptions, StackSettings
+from agent.engines.llm.llama_cpp.options import LlamaCppOptions
+from agent.engines.llm.weights import FALLBACK_CHAT_MODEL
+from agent.engines.settings import EngineSettings
 from agent.errors import NamedError
 from agent.runtime.workers import Ticket
 from tests.support import shop
@@ -22,7 +24,7 @@ SENTENCE = {"type": "string", "maxLength": 60}
 @pytest.fixture(scope="module")
 def model():
     options = LlamaCppOptions(model=FALLBACK_CHAT_MODEL, temperature=0, context=1024)
-    model = EmbeddedLlama(options, StackSettings().cache_dir)
+    model = EmbeddedLlama(options, EngineSettings().cache_dir)
     asyncio.run(model.start())
     yield model
     asyncio.run(model.close())

@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 from agent.audio.pcm import RATE
 from agent.engines.asr.qwen3_asr import text
 from agent.engines.asr.qwen3_asr.aligner import in_order, units
-from agent.engines.base import Hints, Span, Transcript
+from agent.engines.base import Hints, Transcript
 from agent.errors import NamedError
 from agent.runtime.workers import Ticket
+from agent.text.lipsync import Span
 from agent.text.numbers import with_digits
 from tests.agent.engines.conftest import TONE, started
 from tests.support.mock_http import KEY

@@ -5,18 +5,18 @@ from __future__ import annotations
 import asyncio
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from agent.audio.pcm import RATE, Samples
-from agent.engines.asr.qwen3_asr.backend import Timer, build_timer
-from agent.engines.base import Span, Transcript
-from agent.engines.settings import AlignerOptions
+from agent.engines.asr.qwen3_asr.backend import Timer
+from agent.engines.base import Transcript
 from agent.errors import NamedError
 from agent.runtime.tasks import speculate
 from agent.runtime.workers import Ticket
+from agent.text.lipsync import Span
 
 LANGUAGES = ("de", "en", "es", "fr", "it", "ja", "ko", "pt", "ru", "yue", "zh")
 AUDIO = "<|audio_start|><|audio_pad|><|audio_end|>"
@@ -27,8 +27,8 @@ _UNIT = re.compile(rf"[{_HAN}]|[^\s{_HAN}]+")
 
 
 class Aligner:
-    def __init__(self, options: AlignerOptions) -> None:
-        self._options = options
+    def __init__(self, build_timer: Callable[[], Timer]) -> None:
+        self._build_timer = build_timer
         self._timer: Timer | None = None
         self._loading: asyncio.Task[Timer] | None = None
 
@@ -66,7 +66,7 @@ class Aligner:
 
     async def _load(self) -> Timer:
         try:
-            self._timer = await asyncio.to_thread(build_timer, self._options)
+            self._timer = await asyncio.to_thread(self._build_timer)
             await self._timer.start()
         except Exception:
             timer, self._timer, self._loading = self._timer, None, None  # the next request retries

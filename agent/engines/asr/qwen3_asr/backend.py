@@ -6,8 +6,8 @@ from abc import abstractmethod
 
 from agent.audio.pcm import Samples
 from agent.engines.base import Engine
-from agent.engines.settings import AlignerOptions, QwenOptions
-from agent.runtime.workers import Ticket
+from agent.engines.pools import Pool
+from agent.runtime.workers import STARTUP, Ticket
 
 ASR_MODEL = "Qwen/Qwen3-ASR-1.7B"
 ALIGNER_MODEL = "Qwen/Qwen3-ForcedAligner-0.6B"
@@ -33,29 +33,16 @@ class Timer(Engine):
         """The aligner's guess, in ms, at each `<timestamp>` of the prompt."""
 
 
-def build_decoder(options: QwenOptions) -> Decoder:
-    if options.backend == "server":
-        from agent.engines.asr.qwen3_asr.on_server import ServerDecoder
+class DecoderPool(Pool[Decoder], Decoder):
+    async def complete(
+        self, audio: Samples, context: str, prefix: str, max_tokens: int, ticket: Ticket
+    ) -> str:
+        return await self._call(
+            ticket, lambda member: member.complete(audio, context, prefix, max_tokens, ticket)
+        )
 
-        return ServerDecoder(options)
-    if options.backend == "vllm":
-        from agent.engines.asr.qwen3_asr.on_vllm import VllmDecoder
+    async def tokenize(self, text: str) -> list[int]:
+        return await self._call(STARTUP, lambda member: member.tokenize(text))
 
-        return VllmDecoder(options)
-    from agent.engines.asr.qwen3_asr.on_transformers import TransformersDecoder
-
-    return TransformersDecoder(options)
-
-
-def build_timer(options: AlignerOptions) -> Timer:
-    if options.backend == "server":
-        from agent.engines.asr.qwen3_asr.on_server import ServerTimer
-
-        return ServerTimer(options)
-    if options.backend == "vllm":
-        from agent.engines.asr.qwen3_asr.on_vllm import VllmTimer
-
-        return VllmTimer(options)
-    from agent.engines.asr.qwen3_asr.on_transformers import TransformersTimer
-
-    return TransformersTimer(options)
+    async def detokenize(self, tokens: list[int]) -> str:
+        return await self._call(STARTUP, lambda member: member.detokenize(tokens))

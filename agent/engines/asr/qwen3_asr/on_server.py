@@ -15,9 +15,9 @@ from agent.audio.pcm import RATE, Samples, Sound
 from agent.engines.asr.qwen3_asr import text
 from agent.engines.asr.qwen3_asr.aligner import AUDIO, TIMESTAMP
 from agent.engines.asr.qwen3_asr.backend import Decoder, Timer
+from agent.engines.asr.qwen3_asr.options import QwenModelOptions
 from agent.engines.base import Engine
 from agent.engines.remote import Remote
-from agent.engines.settings import QwenModelOptions
 from agent.errors import NamedError
 from agent.runtime.workers import Ticket
 

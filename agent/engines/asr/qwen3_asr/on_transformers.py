@@ -11,10 +11,10 @@ import transformers
 from agent.audio.pcm import Samples
 from agent.engines import hub
 from agent.engines.asr.qwen3_asr.backend import ALIGNER_MODEL, ASR_MODEL, Decoder, Timer
+from agent.engines.asr.qwen3_asr.options import QwenModelOptions
 from agent.engines.asr.qwen3_asr.text import render_prompt
 from agent.engines.base import Threaded
 from agent.engines.native import torch_device
-from agent.engines.settings import QwenModelOptions
 from agent.errors import NamedError
 from agent.runtime.workers import Ticket
 

@@ -13,9 +13,9 @@ from typing import Any
 from agent.audio.pcm import Samples
 from agent.engines import hub
 from agent.engines.asr.qwen3_asr.backend import ALIGNER_MODEL, ASR_MODEL, Decoder, Timer
+from agent.engines.asr.qwen3_asr.options import QwenModelOptions
 from agent.engines.asr.qwen3_asr.text import render_prompt
 from agent.engines.base import Engine
-from agent.engines.settings import QwenModelOptions
 from agent.errors import NamedError
 from agent.runtime.tasks import speculate
 from agent.runtime.workers import Ticket

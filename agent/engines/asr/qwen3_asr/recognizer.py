@@ -10,11 +10,12 @@ from agent.audio.pcm import RATE, Samples, is_silent, quietest_point
 from agent.characters.hotwords import confirms, may_be_echo
 from agent.engines.asr.qwen3_asr import text
 from agent.engines.asr.qwen3_asr.aligner import Aligner
-from agent.engines.asr.qwen3_asr.backend import Decoder, build_decoder
-from agent.engines.base import Hints, Recognizer, Span, Transcript, Utterance
-from agent.engines.settings import QwenOptions
+from agent.engines.asr.qwen3_asr.backend import Decoder
+from agent.engines.asr.qwen3_asr.options import QwenOptions
+from agent.engines.base import Hints, Recognizer, Transcript, Utterance
 from agent.runtime.tasks import all_of
 from agent.runtime.workers import Ticket
+from agent.text.lipsync import Span
 from agent.text.numbers import with_digits
 
 TOKENS_PER_SECOND = 16  # 32 for a chunk of the published 2 s
@@ -30,10 +31,10 @@ class Reading:
 
 
 class QwenRecognizer(Recognizer):
-    def __init__(self, options: QwenOptions, decoder: Decoder | None = None) -> None:
+    def __init__(self, options: QwenOptions, decoder: Decoder, aligner: Aligner) -> None:
         self.options = options
-        self.decoder = decoder or build_decoder(options)
-        self._aligner = Aligner(options.aligner)
+        self.decoder = decoder
+        self._aligner = aligner
 
     async def start(self) -> None:
         await self.decoder.start()

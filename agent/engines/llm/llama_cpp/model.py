@@ -19,8 +19,8 @@ from agent.characters.schemas import compile_grammar
 from agent.engines.base import ChatModel, Message, PromptTooLong, Threaded
 from agent.engines.llm.control_tokens import defuser
 from agent.engines.llm.llama_cpp.cache import PrefixCache
+from agent.engines.llm.llama_cpp.options import LlamaCppOptions
 from agent.engines.llm.weights import find_chat_weights
-from agent.engines.settings import LlamaCppOptions
 from agent.errors import NamedError
 from agent.runtime.workers import Ticket
 

@@ -18,10 +18,10 @@ import httpx
 
 from agent.engines.base import ChatModel, Message, PromptTooLong
 from agent.engines.llm.control_tokens import defuse_any
+from agent.engines.llm.llama_server.options import LlamaServerOptions
 from agent.engines.llm.llama_server.process import LlamaProcess
 from agent.engines.llm.weights import find_chat_weights
 from agent.engines.remote import Refused, Remote
-from agent.engines.settings import LlamaServerOptions
 from agent.errors import NamedError
 from agent.runtime.tasks import now, speculate
 from agent.runtime.workers import Ticket

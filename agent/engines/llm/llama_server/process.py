@@ -14,7 +14,7 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
-from agent.engines.settings import LlamaServerOptions
+from agent.engines.llm.llama_server.options import LlamaServerOptions
 from agent.errors import NamedError
 from agent.runtime.tasks import now
 

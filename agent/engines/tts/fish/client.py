@@ -16,8 +16,8 @@ from agent.audio.file_reader import wav_bytes, wav_data_uri
 from agent.audio.pcm import Sound, joined
 from agent.engines.base import CloningSynthesizer, Reference, Synthesizer
 from agent.engines.remote import Refused, Remote
-from agent.engines.settings import FishOptions
 from agent.engines.tts.fish.gate import Gate
+from agent.engines.tts.fish.options import FishOptions
 from agent.engines.tts.fish.references import load_references
 from agent.engines.tts.fish.stream import frame_budget, plain, sounds_of, tagged
 from agent.errors import NamedError

@@ -8,7 +8,8 @@ from pathlib import Path
 from agent.audio.file_reader import AUDIO_SUFFIXES, read_sound_file
 from agent.characters.loader import read_text
 from agent.engines.base import Reference, Voice
-from agent.engines.settings import FishOptions, PiperOptions
+from agent.engines.tts.fish.options import FishOptions
+from agent.engines.tts.piper.options import PiperOptions
 from agent.errors import NamedError
 
 REFERENCE_RATE = 24_000

@@ -16,9 +16,9 @@ import numpy as np
 from piper import PiperConfig, PiperVoice
 
 from agent.audio.pcm import Samples
-from agent.engines.base import Span
 from agent.engines.native import onnx_session
 from agent.engines.tts.piper.halves import SPEAKER_INPUT
+from agent.text.lipsync import Span
 
 MAX_RUN_PHONEMES = 160  # memory grows with a run, and a few digits can make hundreds of phonemes
 CONTEXT_FRAMES = 12  # how far the vocoder looks to each side

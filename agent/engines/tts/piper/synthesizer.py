@@ -17,17 +17,17 @@ from agent.audio.adaptation import Adaptation, adapt, filtered
 from agent.audio.file_reader import read_sound_file, wav_bytes
 from agent.audio.pcm import RATE, Samples, Sound, joined, silence
 from agent.engines import hub
-from agent.engines.base import AdaptingSynthesizer, Span, Threaded, TimedSound, Voice
-from agent.engines.settings import PiperOptions
+from agent.engines.base import AdaptingSynthesizer, Threaded, TimedSound, Voice
 from agent.engines.tts.piper.halves import halves_of
 from agent.engines.tts.piper.network import PiperNetwork, Run
+from agent.engines.tts.piper.options import PiperOptions
 from agent.engines.tts.piper.pitch import PitchReader
 from agent.errors import NamedError
 from agent.runtime.tasks import all_of
 from agent.runtime.workers import STARTUP, Ticket
 from agent.text.clauses import clauses_of
 from agent.text.languages import language_code
-from agent.text.lipsync import is_sound, word_spans
+from agent.text.lipsync import Span, is_sound, word_spans
 
 DEFAULT_VOICES = (
     "en_US-kristin-medium",
