@@ -49,3 +49,8 @@ def named(error: Exception, role: str) -> NamedError:
         return error
     log.error("The %s failed", role, exc_info=error)
     return NamedError("engine_failed", f"The {role} failed. The server's log has the cause.")
+
+
+def internal_error(error: BaseException) -> NamedError:
+    log.error("A call failed", exc_info=error)
+    return NamedError("internal_error", "The server failed. Its log has the cause.")

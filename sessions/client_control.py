@@ -7,19 +7,18 @@ from dataclasses import replace
 from agent.audio.pcm import InputFormat, OutputFormat
 from agent.characters.definition import CharacterDefinition
 from agent.characters.rules import Rules
-from agent.deciding.context import Answered, Entry, Heard, Occasion
+from agent.deciding.context import Trigger
+from agent.deciding.history import CharacterTurn, Entry, Input
 from sessions.conversation.characters import Policy
 from sessions.replying.requests import Rank, ReplyRequest
 from sessions.session import Session
 from sessions.settings import TurnSettings
 
-UNPROMPTED = "(It is your turn to speak.)"
-
 
 class ClientControl:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._character = session.cast.addressed
+        self._character = session.characters.addressed
         self._scheduler = session.scheduler
 
     @property
@@ -52,14 +51,14 @@ class ClientControl:
 
     def truncate(self, reply_id: str, ms: float) -> str:
         """Keeps of a reply what was heard by then, and returns it."""
-        if (delivery := self._scheduler.delivery) and delivery.reply.id == reply_id:
-            delivery.interrupt()
+        if self._scheduler.running and self._scheduler.running.reply.id == reply_id:
+            self._scheduler.interrupt()
         entry, history = self._character.history.find(reply_id), self._character.history
-        if not isinstance(entry, Answered):
+        if not isinstance(entry, CharacterTurn):
             return ""
-        if playout := self._scheduler.playouts.get(reply_id):
-            entry = replace(entry, speech=playout.text_until(ms))
-            history.replace(reply_id, entry if entry.speech or entry.action else None)
+        if playback := self._scheduler.playbacks.get(reply_id):
+            entry = replace(entry, speech=playback.text_until(ms))
+            history.replace(reply_id, entry if entry.speech else None)
         return entry.speech
 
     async def settle(self) -> None:
@@ -72,13 +71,8 @@ class ClientControl:
         if definition != character.rules.character:
             character.rules = Rules(definition)
         last = character.history.entries[-1:]
-        heard = last[0] if last and isinstance(last[0], Heard) else None
-        occasion = Occasion(
-            heard.text if heard else UNPROMPTED,
-            from_caller=bool(heard and heard.from_caller),
-            may_act=policy.acts != "never",
-            must_act=policy.acts == "always",
-        )
-        cue = ReplyRequest(Rank.CALLER, character, occasion, interruptible=policy.interruptible)
-        cue.heard, cue.replaces = heard or Heard(""), last if heard else ()
-        self._scheduler.cue(cue)
+        heard = last[0] if last and isinstance(last[0], Input) else None
+        trigger = Trigger(heard, may_act=policy.acts != "never", must_act=policy.acts == "always")
+        request = ReplyRequest(Rank.CALLER, character, trigger, interruptible=policy.interruptible)
+        request.replaces = last if heard else ()
+        self._scheduler.request(request)

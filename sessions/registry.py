@@ -7,6 +7,7 @@ import logging
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from agent.characters.definition import parse_agent
@@ -19,6 +20,7 @@ from sessions.persistence.db.calls import CallStore, Lease, hash_of
 from sessions.persistence.snapshot import Snapshot
 from sessions.protocol.commands import Start
 from sessions.protocol.outbox import Outbox
+from sessions.resume import restore, snapshot_of
 from sessions.session import Admission, Session, Shared
 from sessions.speakers.tracker import Speaker
 
@@ -80,10 +82,8 @@ class Registry:
             token = secrets.token_urlsafe(24)
             resumable = resumable and self._shared.limits.resume_window_s > 0
             session = Session(self._shared, loaded, start, outbox, Admission(token, permissions))
-            checkpointer = (
-                Checkpointer(session, self._store, Lease(hash_of(token))) if resumable else None
-            )
-            call = self.calls[hash_of(token)] = Call(session, checkpointer, dismissed)
+            outbox.put(session.ready)
+            call = self._admit(session, Lease(hash_of(token)) if resumable else None, dismissed)
         finally:
             self._opening -= 1
         log.info("Call opened", extra={"session_id": session.id})
@@ -120,16 +120,23 @@ class Registry:
         speaker = speaker if epoch == lease.epoch - 1 else None
         admission = Admission(start.resume.token, permissions, saved, speaker)
         session = Session(self._shared, loaded, start.resuming(saved.start), outbox, admission)
-        call = self.calls[key] = Call(session, Checkpointer(session, self._store, lease), dismissed)
+        restore(session, saved, start.resume.seq)
         log.info("Call resumed", extra={"session_id": session.id})
+        return self._admit(session, lease, dismissed)
+
+    def _admit(self, session: Session, lease: Lease | None, dismissed: Dismissal) -> Call:
+        snapshot = partial(snapshot_of, session)
+        checkpointer = Checkpointer(snapshot, self._store, lease) if lease else None
+        call = self.calls[hash_of(session.resume_token)] = Call(session, checkpointer, dismissed)
+        session.tasks.failed.add_done_callback(lambda failed: call.dismiss(failed.result()))
+        session.address(session.characters.addressed)
         return call
 
     async def _leave(self, call: Call, for_good: bool) -> None:
         session, checkpointer = call.session, call.checkpointer
         key, keep = hash_of(session.resume_token), checkpointer is not None and not for_good
         try:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(session.wind_down(), SETTLE_TIMEOUT_S if keep else 0.001)
+            await session.wind_down(SETTLE_TIMEOUT_S if keep else 0)
             if checkpointer:
                 await checkpointer.close(keep=keep)
             if checkpointer and keep:

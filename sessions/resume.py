@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from sessions.persistence.snapshot import SavedCue, Snapshot
+from agent.runtime.tasks import now
+from sessions.persistence.snapshot import SavedRequest, SavedTrigger, Snapshot
 from sessions.protocol import events
-from sessions.protocol.commands import Start
 from sessions.replying.requests import Rank, ReplyRequest
-
-if TYPE_CHECKING:
-    from sessions.session import Session
+from sessions.session import Session
 
 
 def snapshot_of(session: Session) -> Snapshot:
-    scheduler, delivery = session.scheduler, session.scheduler.delivery
+    scheduler, sender = session.scheduler, session.scheduler.running
     return Snapshot(
         session_id=session.id,
         opened_with=session.permissions.token_id,
         start=session.start,
-        conversation=session.cast.saved(scheduler.unwritten),
+        conversation=session.characters.saved(scheduler.unwritten),
         state=session.game.state,
         state_version=session.game.version,
         manner=session.voice.speaker.manner,
@@ -28,33 +26,52 @@ def snapshot_of(session: Session) -> Snapshot:
         actions=session.game.saved_actions(),
         awaited=scheduler.awaited.id if scheduler.awaited else None,
         cues=[
-            SavedCue(
-                rank=cue.rank, character=cue.character.name, occasion=cue.occasion, ref=cue.ref
+            SavedRequest(
+                rank=request.rank,
+                character=request.character.name,
+                occasion=SavedTrigger.of(request.trigger),
+                ref=request.ref,
+                interruptible=request.interruptible,
+                expires_at=request.expires_at and request.expires_at - now() + time.time(),
             )
-            for cue in scheduler.owed
+            for request in scheduler.unanswered
         ],
-        speaking=(delivery.reply.id, delivery.heard_text) if delivery and delivery.begun else None,
+        speaking=(sender.reply.id, sender.machine.heard(now()))
+        if sender and sender.machine.is_speaking
+        else None,
         log=session.outbox.log,
         seq=session.outbox.seq,
     )
 
 
-def restore(session: Session, saved: Snapshot, start: Start, ready: events.Ready) -> None:
+def restore(session: Session, saved: Snapshot, seen: int) -> None:
     """Also tells the client what it has missed."""
-    cast, game, seen = session.cast, session.game, start.resume.seq if start.resume else 0
-    cast.restore(saved.conversation)
+    characters, game, scheduler = session.characters, session.game, session.scheduler
+    characters.restore(saved.conversation)
     # A state of the client's own that differs counts as a change.
     state, game.state, game.version = game.state, saved.state, saved.state_version
     if state != saved.state:
         game.set(state)
-    sent = game.restore(saved.actions, cast)
+    sent = game.restore(saved.actions, characters)
     if saved.awaited in sent:
-        session.scheduler.await_result(sent[saved.awaited])
+        scheduler.await_result(sent[saved.awaited])
     missed = sum(seq > seen for seq, _, _ in saved.log) + bool(saved.speaking)
-    session.outbox.resume(replace(ready, resumed=True, missed=missed), seen, saved.log, saved.seq)
+    session.outbox.resume(
+        replace(session.ready, resumed=True, missed=missed), seen, saved.log, saved.seq
+    )
     if saved.speaking:
         reply_id, heard = saved.speaking
         session.outbox.put(events.ReplyDone(reply_id, "interrupted", heard, {}))
-    for cue in saved.cues:
-        character = cast.members.get(cue.character, cast.addressed)
-        session.scheduler.cue(ReplyRequest(Rank(cue.rank), character, cue.occasion, cue.ref))
+    for each in saved.cues:
+        request = ReplyRequest(
+            Rank(each.rank),
+            characters.members.get(each.character, characters.addressed),
+            each.occasion.trigger(),
+            each.ref,
+            interruptible=each.interruptible,
+            expires_at=each.expires_at and each.expires_at - time.time() + now(),
+        )
+        scheduler.queue.add(request)
+        if each.expires_at and each.expires_at <= time.time():
+            scheduler.queue.expire(request)
+    scheduler.advance()

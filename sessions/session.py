@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import assert_never
 
@@ -11,14 +12,15 @@ from agent.audio.adaptation import Manner
 from agent.audio.pcm import InputFormat, OutputFormat
 from agent.characters.library import LoadedAgent
 from agent.characters.state import as_text
-from agent.deciding.context import Heard, Occasion
+from agent.deciding.context import Trigger
+from agent.deciding.history import GameEvent
 from agent.errors import NamedError
 from agent.replies.stack import Stack
-from agent.runtime.tasks import now
+from agent.runtime.tasks import TaskGroup, now
 from sessions.conversation.characters import Character, Characters
 from sessions.conversation.game_state import GameState
+from sessions.conversation.user_turn import UserTurn
 from sessions.listening.controller import ListeningController
-from sessions.listening.user_turn import UserTurn
 from sessions.permissions import Permissions
 from sessions.persistence import export
 from sessions.persistence.snapshot import Snapshot
@@ -26,13 +28,13 @@ from sessions.protocol import commands, events
 from sessions.protocol.outbox import Outbox
 from sessions.replying.requests import Rank, ReplyRequest
 from sessions.replying.scheduler import Scheduler
-from sessions.resume import restore
 from sessions.settings import Limits, TurnSettings
 from sessions.speakers.directory import People
 from sessions.speakers.reply_voice import ReplyVoice
 from sessions.speakers.tracker import Speaker
 
 MAX_ECHOED_STATE_BYTES = 8_000
+ENROLMENT_TIMEOUT_S = 30
 
 
 @dataclass(frozen=True)
@@ -66,29 +68,39 @@ class Session:
         self.id = saved.session_id if saved else f"session_{uuid.uuid4().hex}"
         self.resume_token = admission.resume_token
         self.outbox = outbox
+        self.tasks = TaskGroup()
         self.permissions = admission.permissions
         unsaved = {"state": None, "token": None, "resume": None}
         self.start = start.model_copy(update=unsaved | {"agent": loaded.name or start.agent})
         state = saved.state if saved else loaded.agent.first_state
         self.game = GameState(state if start.state is None else start.state, shared.limits)
-        self.cast = Characters(loaded.agent, start, stack)
+        self.characters = Characters(loaded.agent, start, stack)
         speaker = Speaker()
         if saved and saved.manner and saved.manner.voice in stack.library.voices:
             speaker = Speaker(manner=saved.manner, score=saved.score)
         speaker = admission.speaker or speaker
         self.voice = ReplyVoice(
-            stack, shared.people, self.cast, outbox, self.id, speaker, consent=start.consent
+            stack, shared.people, self.characters, outbox, self.id, speaker, consent=start.consent
         )
         self.scheduler = Scheduler(stack, self, shared.turns.result_timeout_ms / 1000)
         self._stack = stack
         self._importer = export.Importer()
         manual = start.turn_detection == "manual"
         self.listen(start.audio_in, start.audio_out, shared.turns, manual=manual)
-        if saved:
-            restore(self, saved, start, self._ready(stack, loaded))
-        else:
-            outbox.put(self._ready(stack, loaded))
-        self._address(self.cast.addressed)
+        self._enrolments: list[asyncio.Task[None]] = []
+        state = self.game.state
+        self.ready = events.Ready(
+            session_id=self.id,
+            resume_token=self.resume_token,
+            resumed=False,
+            audio_out=self.audio_out.model_dump() if self.audio_out else None,
+            engines=stack.models,
+            notices=[*stack.notices, *self.voice.notices, *filter(None, [loaded.notice])],
+            agent=loaded.name,
+            characters=self.characters.names,
+            state=state if len(as_text(state).encode()) <= MAX_ECHOED_STATE_BYTES else None,
+            missed=0,
+        )
 
     def listen(
         self,
@@ -100,16 +112,16 @@ class Session:
     ) -> None:
         self.audio_in, self.audio_out = audio_in, audio_out
         self.caller = ListeningController(
-            self._stack, turns, self, self.cast, self.voice, self.scheduler, manual=manual
+            self._stack, turns, self, self.characters, self.voice, self.scheduler, manual=manual
         )
 
     @property
     def is_busy(self) -> bool:
-        return self.caller_has_floor or self.scheduler.is_replying
+        return self.caller_is_speaking or self.scheduler.is_replying
 
     @property
-    def caller_has_floor(self) -> bool:
-        return self.caller.has_floor
+    def caller_is_speaking(self) -> bool:
+        return self.caller.is_speaking
 
     def language_of(self, character: Character) -> str:
         return character.language or self.caller.language
@@ -117,10 +129,10 @@ class Session:
     def voice_of(self, character: Character) -> Manner:
         return self.voice.current(character, self.language_of(character))
 
-    def answer_begins(self, turn: UserTurn) -> None:
+    def seal(self, turn: UserTurn) -> None:
         self.caller.finish(turn)
 
-    def plays(self, audio: bytes) -> None:
+    def expect_echo(self, audio: bytes) -> None:
         self.caller.expect_echo(audio)
 
     async def handle(self, command: commands.Command) -> None:
@@ -142,13 +154,13 @@ class Session:
             case commands.GameEvent():
                 self._happened(command)
             case commands.SelectCharacter():
-                self._address(self.cast.named(command.character), command.ref)
+                self.address(self.characters.named(command.character), command.ref)
             case commands.ActionResult():
                 self.scheduler.resolve(command)
             case commands.Playback():
-                delivery = self.scheduler.delivery
-                if delivery and delivery.reply.id == command.reply_id:
-                    delivery.playout.report(command.ms, now())
+                sender = self.scheduler.running
+                if sender and sender.reply.id == command.reply_id:
+                    sender.machine.playback.report(command.ms, now())
             case commands.Cancel():
                 self.scheduler.interrupt()
             case commands.Export():
@@ -159,8 +171,9 @@ class Session:
                 self.permissions.check("enroll")
                 if not command.consent:
                     raise NamedError("consent_required", "voice.enroll needs consent: true.")
-                await self.caller.wait_for_transcripts()
-                self.outbox.put(await self.voice.enrol(command.name))
+                self._enrolments = [task for task in self._enrolments if not task.done()]
+                self.voice.check_enrolments(len(self._enrolments))
+                self._enrolments.append(self.tasks.spawn(self._enrol(command)))
             case commands.Ping():
                 self.outbox.put(events.Pong(command.ref))
             case commands.Start():
@@ -170,71 +183,68 @@ class Session:
             case _:
                 assert_never(command)
 
-    async def wind_down(self) -> None:
-        """The connection is gone. Turns that had ended are still transcribed, for a resume."""
+    async def wind_down(self, transcripts_s: float) -> None:
+        """The connection is gone. Enrolments finish, and for a resume, so do ended turns."""
         self.scheduler.hold()
         self.caller.stop_listening()
-        await self.caller.wait_for_transcripts()
+        if self._enrolments:
+            await asyncio.wait(self._enrolments, timeout=ENROLMENT_TIMEOUT_S)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.caller.wait_for_transcripts(), transcripts_s)
 
     def close(self) -> None:
-        self.scheduler.close()
+        self.scheduler.hold()
+        self.scheduler.clear()
         self.caller.close()
         self.voice.close()
+        self.tasks.close()
 
-    def _ready(self, stack: Stack, loaded: LoadedAgent) -> events.Ready:
-        state = self.game.state
-        return events.Ready(
-            session_id=self.id,
-            resume_token=self.resume_token,
-            resumed=False,
-            audio_out=self.audio_out.model_dump() if self.audio_out else None,
-            engines=stack.models,
-            notices=[*stack.notices, *self.voice.notices, *filter(None, [loaded.notice])],
-            agent=loaded.name,
-            characters=self.cast.names,
-            state=state if len(as_text(state).encode()) <= MAX_ECHOED_STATE_BYTES else None,
-            missed=0,
-        )
+    async def _enrol(self, command: commands.Enroll) -> None:
+        await self.caller.wait_for_transcripts()
+        try:
+            self.outbox.put(await self.voice.enrol(command.name))
+        except NamedError as error:
+            self.outbox.put(events.Error.of(error, command.ref))
 
     async def _export(self, ref: commands.Ref | None) -> None:
-        conversation = self.cast.saved(self.scheduler.unwritten)
+        conversation = self.characters.saved(self.scheduler.unwritten)
         parts = await asyncio.to_thread(export.export, conversation)
         for number, data in enumerate(parts, 1):
             self.outbox.put(events.Exported(data, number, len(parts), ref))
 
     async def _import(self, command: commands.Import) -> None:
         if conversation := await asyncio.to_thread(self._importer.feed, command.data):
-            self.scheduler.interrupt()
-            self.cast.restore(conversation)
-            self.scheduler.prepare(self.cast.addressed)
+            message = "A save file replaced the conversation before this was answered."
+            self.scheduler.clear(NamedError("conversation_replaced", message))
+            self.game.forget_actions()
+            self.characters.restore(conversation)
+            self.scheduler.prepare(self.characters.addressed)
             self.outbox.put(events.Imported(command.ref))
 
-    def _address(self, character: Character, ref: commands.Ref | None = None) -> None:
-        self.cast.addressed = character
+    def address(self, character: Character, ref: commands.Ref | None = None) -> None:
+        self.characters.addressed = character
         greeting = character.rules.character.greeting
         if greeting and not character.greeted:
             character.greeted = True
-            self.scheduler.cue(
-                ReplyRequest(Rank.GREETING, character, Occasion("", line=greeting), ref)
+            self.scheduler.request(
+                ReplyRequest(Rank.GREETING, character, Trigger(line=greeting), ref)
             )
         else:
             self.scheduler.prepare(character)
 
     def _happened(self, event: commands.GameEvent) -> None:
         name = event.character
-        character = self.cast.addressed if name is None else self.cast.named(name)
-        note = f"({event.text})"
+        character = self.characters.addressed if name is None else self.characters.named(name)
+        note = GameEvent(event.text)
         if event.mode == "remember":
-            self.scheduler.remember(character, Heard(note))
+            self.scheduler.remember(character, note)
             return
-        occasion = (
-            Occasion(note, may_act=True) if event.mode == "react" else Occasion("", line=event.text)
-        )
-        self.scheduler.cue(
+        trigger = Trigger(note, may_act=True) if event.mode == "react" else Trigger(line=event.text)
+        self.scheduler.request(
             ReplyRequest(
                 Rank.AMBIENT,
                 character,
-                occasion,
+                trigger,
                 event.ref,
                 interruptible=event.interruptible,
                 expires_at=now() + event.expires_ms / 1000,

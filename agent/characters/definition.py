@@ -118,11 +118,11 @@ class AgentDefinition(CharacterDefinition):
         return self
 
     @property
-    def cast(self) -> dict[str | None, CharacterDefinition]:
+    def members(self) -> dict[str | None, CharacterDefinition]:
         """Everyone who can speak. The first is addressed at the start; None is the agent itself."""
-        cast: dict[str | None, CharacterDefinition] = {None: self} if self.instructions else {}
-        cast.update(self.characters.items())
-        return cast
+        members: dict[str | None, CharacterDefinition] = {None: self} if self.instructions else {}
+        members.update(self.characters.items())
+        return members
 
     @property
     def first_state(self) -> dict[str, Any]:

@@ -72,7 +72,7 @@ class Rules:
         """Worked out afresh, for the state at the moment of dispatch."""
         try:
             schema = _legal(self.character.actions[action.name], StateQueries(state))
-        except NamedError:
+        except (NamedError, KeyError):  # a client may remove a tool during a reply
             return False
         return schema is not None and violation(action.args, schema) is None
 

@@ -2,44 +2,33 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from agent.characters.definition import CharacterDefinition
-from agent.characters.rules import Action, Rules
+from agent.characters.rules import Rules
+from agent.deciding.history import CallerTurn, Entry, Input
+
+UNPROMPTED = "(It is your turn to speak.)"
 
 
 @dataclass(frozen=True)
-class Heard:
-    """What the caller said, or a note from the game."""
-
-    text: str
-    id: str = field(default="", compare=False)  # for a client that edits the history
-    from_caller: bool = field(default=False, compare=False)
-
-
-@dataclass(frozen=True)
-class Answered:
-    speech: str
-    action: Action | None = None
-    fields: dict[str, Any] = field(default_factory=dict)
-    unfinished: Action | None = None  # the action whose missing argument this asks for
-    id: str = field(default="", compare=False)
-
-
-Entry = Heard | Answered
-
-
-@dataclass(frozen=True)
-class Occasion:
+class Trigger:
     """Why the character speaks."""
 
-    text: str  # for the model, and then the history
-    from_caller: bool = False
+    entry: Input | None = None  # what it answers
     may_act: bool = False
     must_act: bool = False
     line: str | None = None  # spoken as written, in place of the model's words
     caller: str | None = None  # the enrolled name of whoever speaks
+
+    @property
+    def from_caller(self) -> bool:
+        return isinstance(self.entry, CallerTurn)
+
+    @property
+    def text(self) -> str:
+        return self.entry.text if self.entry else "" if self.line else UNPROMPTED
 
 
 @dataclass(frozen=True)
@@ -47,7 +36,7 @@ class Context:
     rules: Rules
     history: tuple[Entry, ...]
     state: dict[str, Any]
-    occasion: Occasion
+    trigger: Trigger
     language: str | None = None  # as the agent or the session declares it
 
     @property

@@ -13,8 +13,9 @@ from agent.characters.rules import Action, Moves, closed_object
 from agent.characters.schemas import violation
 from agent.deciding.arguments import Slot, fill, free_text, options_of
 from agent.deciding.clauses import Form
-from agent.deciding.context import Answered, Context, Heard
+from agent.deciding.context import Context
 from agent.deciding.facts import facts_about
+from agent.deciding.history import CharacterTurn, Input
 from agent.deciding.mentions import Lexicon
 from agent.deciding.plan import Plan, Style, WholeGrammar
 from agent.deciding.profile import Profiles
@@ -47,12 +48,12 @@ class Grounder:
     async def plan(self, context: Context, moves: Moves, ticket: Ticket) -> Plan:
         if self.style(context.language) is Style.CHOOSES:
             return await WholeGrammar().plan(context, moves, ticket)
-        if not context.occasion.from_caller:
+        if not context.trigger.from_caller:
             return Plan()
         chosen = await self._choose(context, moves, ticket) if moves.all else None
         if chosen is None:
             return await asyncio.to_thread(self._conversation, context)
-        if not context.occasion.may_act:
+        if not context.trigger.may_act:
             return Plan(line=scripted.STILL_BUSY)
         plan = carry_out(chosen)
         if plan.must_act and self._style is Style.TINY:
@@ -65,7 +66,7 @@ class Grounder:
 
     def _conversation(self, context: Context) -> Plan:
         """A tiny model gets facts wrong, so the grammar holds it to the one that was asked for."""
-        text = context.occasion.text
+        text = context.trigger.text
         readings = readings_of(text, Lexicon(()))
         if Form.QUESTION not in {reading.form for reading in readings}:
             forbids = any([w.plain for w in r.words[:2]] == ["do", "not"] for r in readings)
@@ -90,11 +91,11 @@ class Grounder:
         profiles = await _profiles_of(moves)
 
         def read() -> tuple[list[Reading], list[Candidate], set[str]]:
-            readings = readings_of(context.occasion.text, profiles.lexicon, profiles.known)
-            earlier = [entry.text for entry in context.history if isinstance(entry, Heard)]
+            readings = readings_of(context.trigger.text, profiles.lexicon, profiles.known)
+            earlier = [entry.text for entry in context.history if isinstance(entry, Input)]
             # "It" is what this turn has named, or else the one before.
             named_here = any(reading.mentions for reading in readings)
-            before = context.occasion.text if named_here else "".join(earlier[-1:])
+            before = context.trigger.text if named_here else "".join(earlier[-1:])
             resolved = [with_antecedent(r, before, profiles.lexicon) for r in readings[:1]]
             found = candidates([*readings, *(r for r in resolved if r not in readings)], profiles)
             return readings, found, set(texts_to_encode(found))
@@ -124,12 +125,14 @@ async def _profiles_of(moves: Moves) -> Profiles:
 
 
 def _completion(context: Context, readings: list[Reading], profiles: Profiles) -> Candidate | None:
-    answers = [entry for entry in context.history if isinstance(entry, Answered)]
-    unfinished = answers[-1].unfinished if answers else None
-    if unfinished is None or not readings:
+    answers = [entry for entry in context.history if not isinstance(entry, Input)]
+    unfinished = (
+        answers[-1].unfinished if answers and isinstance(answers[-1], CharacterTurn) else None
+    )
+    profile = next((p for p in profiles.all if unfinished and p.move.name == unfinished.name), None)
+    if not (unfinished and profile and readings):  # the tools may have changed since the question
         return None
     reading = readings[0]
-    profile = next(p for p in profiles.all if p.move.name == unfinished.name)
     open_slots = [slot for slot in profile.slots if slot.name not in unfinished.args]
     asked = next((slot for slot in open_slots if slot.required), None)
     filling = fill(open_slots, reading, profile.keywords)

@@ -72,4 +72,4 @@ class WholeGrammar:
         pass
 
     async def plan(self, context: Context, moves: Moves, ticket: Ticket) -> Plan:
-        return Plan(moves.legal if context.occasion.may_act else {})
+        return Plan(moves.legal if context.trigger.may_act else {})

@@ -12,10 +12,11 @@ from agent.characters import scripted
 from agent.characters.definition import ACTION_KEY
 from agent.characters.rules import Action, Moves
 from agent.deciding.context import Context
+from agent.deciding.history import older_half
 from agent.deciding.plan import MAX_SPEECH_CHARS, Plan, Style
 from agent.engines.base import PromptTooLong
 from agent.replies.json_stream import AnswerReader
-from agent.replies.prompt import build_messages, older_half
+from agent.replies.prompt import build_messages
 from agent.replies.repetition import RepetitionFilter
 from agent.replies.stack import Stack
 from agent.runtime.workers import Ticket
@@ -32,7 +33,7 @@ async def prefill(stack: Stack, context: Context, ticket: Ticket) -> None:
     moves = await moves_in(context)
     await stack.planner.prepare(moves, ticket)
     style = stack.planner.style(context.language)
-    if style is Style.TINY and moves.legal and not context.occasion.text:
+    if style is Style.TINY and moves.legal and not context.trigger.text:
         acting = build_messages(context, moves, Plan(must_act=True), style)
         await stack.llm.prefill(acting, ticket)
     await stack.llm.prefill(build_messages(context, moves, Plan(), style), ticket)
@@ -53,11 +54,11 @@ class ReplyGenerator:
 
     async def clauses(self) -> AsyncGenerator[str]:
         moves = await moves_in(self._context)
-        if self._context.occasion.line is None:
+        if self._context.trigger.line is None:
             plan = await self._stack.planner.plan(self._context, moves, self._ticket)
         else:
-            plan = Plan(line=self._context.occasion.line)
-        if self._context.occasion.must_act and moves.legal and not plan.must_act:
+            plan = Plan(line=self._context.trigger.line)
+        if self._context.trigger.must_act and moves.legal and not plan.must_act:
             plan = Plan(moves.legal, must_act=True)
         self.action, self.unfinished = plan.decided, plan.unfinished
         if moves.fields or self._line(plan) is None:

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from agent.characters.definition import ACTION_KEY, SPEECH_KEY, CharacterDefinition
-from agent.characters.rules import Moves
+from agent.characters.rules import Action, Moves
 from agent.characters.schemas import Schema
 from agent.characters.state import as_text
-from agent.deciding.context import Answered, Context, Entry, Heard
+from agent.deciding.context import Context
 from agent.deciding.facts import facts_in
+from agent.deciding.history import ActionCall, CallerTurn, CharacterTurn, Entry
 from agent.deciding.plan import Plan, Style
 from agent.engines.base import Message
 
@@ -40,21 +41,28 @@ def build_messages(context: Context, moves: Moves, plan: Plan, style: Style) -> 
         # It copies whatever it has read last, so the state goes early and old turns go.
         instructions += _state_in_sentences(character.visible(context.state))
         # They go two exchanges at a time, since each cut means reading the rest again.
-        history = history[max(0, len(history) - TINY_HISTORY_ENTRIES + 3) // 4 * 4 :]
+        said = [n for n, entry in enumerate(history) if not isinstance(entry, ActionCall)] or [0]
+        history = history[said[max(0, len(said) - TINY_HISTORY_ENTRIES + 3) // 4 * 4] :]
     messages = [Message("system", "\n".join(instructions))]
     primer: Iterable[tuple[str, str]] = () if style is Style.CHOOSES else PRIMER
     if style is Style.TINY and plan.must_act:
-        was_asked = history and isinstance(history[-1], Answered) and history[-1].unfinished
+        was_asked = history and isinstance(history[-1], CharacterTurn) and history[-1].unfinished
         primer, history = DEED_PRIMER, history[-2:-1] if was_asked else ()
     last = "\n".join(_last_message(context, moves, plan, style))
-    for entry in (*_as_entries(primer), *history, Heard(last)):
+    entries = (*_as_entries(primer), *history, CallerTurn(last))
+    always_action = bool(moves.all) and style is Style.CHOOSES
+    for before, entry, after in zip((None, *entries), entries, (*entries[1:], None), strict=False):
+        if isinstance(entry, ActionCall) and isinstance(after, CharacterTurn):
+            continue  # they are one answer
         # Many templates insist that the roles alternate, starting with the user.
-        if isinstance(entry, Answered):
+        if isinstance(entry, ActionCall | CharacterTurn):
             if messages[-1].role != "user":
                 messages.append(Message("user", NOBODY_SPOKE))
-            messages.append(
-                Message("assistant", _as_answer(entry, bool(moves.all) and style is Style.CHOOSES))
+            call, turn = (
+                (entry, CharacterTurn("")) if isinstance(entry, ActionCall) else (before, entry)
             )
+            action = call.action if isinstance(call, ActionCall) else None
+            messages.append(Message("assistant", _as_answer(action, turn, always_action)))
         elif messages[-1].role == "user":
             messages[-1] = Message("user", f"{messages[-1].content}\n{entry.text}")
         else:
@@ -62,32 +70,24 @@ def build_messages(context: Context, moves: Moves, plan: Plan, style: Style) -> 
     return messages
 
 
-def older_half(history: tuple[Entry, ...]) -> int:
-    """How many entries to drop. Each cut costs the whole cache, so it is a deep one."""
-    cut = (len(history) + 1) // 2
-    while cut < len(history) and isinstance(history[cut], Answered):
-        cut += 1
-    return cut
-
-
 def _as_entries(primer: Iterable[tuple[str, str]]) -> Iterator[Entry]:
     for question, answer in primer:
-        yield Heard(question)
-        yield Answered(answer)
+        yield CallerTurn(question)
+        yield CharacterTurn(answer)
 
 
 def _last_message(context: Context, moves: Moves, plan: Plan, style: Style) -> Iterator[str]:
     if style is not Style.TINY and (state := context.character.visible(context.state)):
         yield f"State: {as_text(state)}\n"
     if moves.all and style is Style.CHOOSES:
-        legal = moves.legal if context.occasion.may_act else {}
+        legal = moves.legal if context.trigger.may_act else {}
         possible = [_call(name, schema, MAX_VALUES_LISTED) for name, schema in legal.items()]
         yield f"Possible now: {'; '.join(possible) or 'no action'}\n"
-    if context.occasion.caller and not (style is Style.TINY and plan.must_act):
-        yield f"(My name is {as_text(context.occasion.caller)}.)"
+    if context.trigger.caller and not (style is Style.TINY and plan.must_act):
+        yield f"(My name is {as_text(context.trigger.caller)}.)"
     if plan.facts:
         yield f"({plan.facts})"
-    yield context.occasion.text
+    yield context.trigger.text
 
 
 def _state_in_sentences(state: dict[str, Any]) -> Iterator[str]:
@@ -135,8 +135,8 @@ def _call(name: str, parameters: Schema, values_listed: int) -> str:
     return f"{name}({', '.join(arguments)})"
 
 
-def _as_answer(entry: Answered, always_action: bool) -> str:
+def _as_answer(action: Action | None, entry: CharacterTurn, always_action: bool) -> str:
     answer: dict[str, Any] = {}
-    if entry.action or always_action:
-        answer[ACTION_KEY] = entry.action and {"name": entry.action.name, "args": entry.action.args}
+    if action or always_action:
+        answer[ACTION_KEY] = action and {"name": action.name, "args": action.args}
     return as_text(answer | entry.fields | {SPEECH_KEY: entry.speech})

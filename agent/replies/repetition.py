@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from agent.deciding.context import Answered, Context
+from agent.deciding.context import Context
+from agent.deciding.history import CharacterTurn
 from agent.deciding.plan import Plan, Style
 
 REPEATED_WORDS = 5  # fewer in a row may well be meant
@@ -19,7 +20,9 @@ class RepetitionFilter:
         if style is Style.TINY:
             # After an action, more words could only contradict it.
             self._limit = 1 if plan.must_act else TINY_SENTENCES
-            answers = [entry.speech for entry in context.history if isinstance(entry, Answered)]
+            answers = [
+                entry.speech for entry in context.history if isinstance(entry, CharacterTurn)
+            ]
             self._earlier = set().union(*map(_runs, answers[-4:]))
 
     @property

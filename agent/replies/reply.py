@@ -68,16 +68,12 @@ class Reply:
         self._started = now()
         self._clauses: asyncio.Queue[str | None] = asyncio.Queue()  # one reply's text in all
         self._pieces: asyncio.Queue[Piece | None] = asyncio.Queue(MAX_PIECES_AHEAD)
-        self._task = asyncio.create_task(self._run())
 
     async def next_piece(self) -> Piece | None:
         """None at the end, when `failure` says whether it was a clean one."""
         return await self._pieces.get()
 
-    def cancel(self) -> None:
-        self._task.cancel()
-
-    async def _run(self) -> None:
+    async def run(self) -> None:
         try:
             await all_of(self._write(), self._speak())
         except NamedError as error:

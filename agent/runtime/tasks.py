@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import sys
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
+
+from agent.errors import NamedError, internal_error
 
 T = TypeVar("T")
 
@@ -43,3 +45,40 @@ def now() -> float:
 
 def ms_since(moment: float) -> int:
     return round((now() - moment) * 1000)
+
+
+class TaskGroup:
+    """One owner's tasks and timers. Unlike asyncio's, it outlives the call that made it."""
+
+    def __init__(self) -> None:
+        self.failed: asyncio.Future[NamedError] = asyncio.Future()
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._done)
+        return task
+
+    def call_at(self, when: float, callback: Callable[[], None]) -> asyncio.TimerHandle:
+        def call() -> None:
+            try:
+                callback()
+            except Exception as error:
+                self._fail(error)
+
+        return asyncio.get_running_loop().call_at(when, call)
+
+    def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    def _done(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            self._fail(error)
+
+    def _fail(self, error: BaseException) -> None:
+        failure = internal_error(error)
+        if not self.failed.done():
+            self.failed.set_result(failure)

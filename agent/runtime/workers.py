@@ -83,6 +83,7 @@ class Worker:
         self._served = itertools.count(1)
         self._changed = threading.Condition()
         self._closed = False
+        self._running: _Job | None = None
         self._busy_since: float | None = None
         self._thread = threading.Thread(target=self._serve, name=name, daemon=True)
         self._thread.start()
@@ -132,22 +133,34 @@ class Worker:
         self._thread.join(wait_s)
 
     def _serve(self) -> None:
-        while job := self._take():
-            self._work(job)
+        while first := self._wait_for_work():
+            borrows = self._cores and first.ticket is not STARTUP  # loading is mostly waiting
+            claim = Claim(self._cores, self._urgency) if borrows else None
+            if claim:
+                CORES.take(claim)
+            # Chosen only now, since a more urgent job may have come while the cores were taken.
+            if job := self._take():
+                self._work(job, claim)
+            if claim:
+                CORES.give_back(claim)
+            self._running = None
+            if job:
+                job.report(_FINISHED)
 
-    def _work(self, job: _Job) -> None:
+    def _urgency(self) -> tuple[bool, float, int]:
+        """That of the most urgent job here, which has to wait for the running one."""
+        tickets = [job.ticket for job in (self._running, *self._waiting) if job]
+        ranks = ((ticket.priority is Priority.BACKGROUND, ticket.due) for ticket in tickets)
+        is_idle, due = min(ranks, default=(True, 0))
+        return is_idle, due, -self._stage
+
+    def _work(self, job: _Job, claim: Claim | None) -> None:
         ticket = job.ticket
-        claim = Claim(
-            self._cores, lambda: (ticket.priority is Priority.BACKGROUND, ticket.due, -self._stage)
-        )
-        borrows = self._cores and ticket is not STARTUP  # loading is mostly waiting
-        if borrows:
-            CORES.take(claim)
         self._busy_since = None if ticket is STARTUP else time.monotonic()
         try:
             for result in () if job.stop.is_set() else job.steps():
                 job.report(result)
-                if borrows and job.is_stream:
+                if claim and job.is_stream:
                     CORES.give_way(claim)
                 if job.stop.is_set():
                     break
@@ -156,16 +169,17 @@ class Worker:
         except BaseException as error:  # a native library's panic or exit must not end the thread
             job.report(_Failure(RuntimeError(f"The {self.name} crashed: {error!r}")))
         self._busy_since = None
-        if borrows:
-            CORES.give_back(claim)
-        job.report(_FINISHED)
+
+    def _wait_for_work(self) -> _Job | None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self._closed)
+            return min(self._waiting, key=self._rank, default=None)
 
     def _take(self) -> _Job | None:
         with self._changed:
-            self._changed.wait_for(lambda: self._waiting or self._closed)
             if not self._waiting:
                 return None
-            job = min(self._waiting, key=self._rank)
+            self._running = job = min(self._waiting, key=self._rank)
             self._waiting.remove(job)
             self._last_served[job.ticket.owner] = next(self._served)
             self._last_served.move_to_end(job.ticket.owner)

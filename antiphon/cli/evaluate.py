@@ -73,9 +73,9 @@ def start_fields(agent: str, cases: Sequence[Case] = ()) -> dict[str, Any]:
     except ValueError as error:
         raise NamedError("invalid_agent", f"{path}: {error}") from None
     start = document if isinstance(document, dict) and "agent" in document else {"agent": document}
-    cast = parse_agent(start["agent"], str(path)).cast
+    members = parse_agent(start["agent"], str(path)).members
     for number, case in enumerate(cases, 1):
-        part = cast.get(case.character) if case.character else next(iter(cast.values()))
+        part = members.get(case.character) if case.character else next(iter(members.values()))
         if part is None or (case.action and case.action not in part.actions):
             name = case.action if part else case.character
             raise NamedError("invalid_cases", f"Case {number} names {name!r}, which {path} lacks.")

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from agent.characters.definition import AgentDefinition, CharacterDefinition
 from agent.characters.hotwords import hotwords_for
-from agent.characters.rules import Action, Rules
-from agent.deciding.context import Answered, Entry
+from agent.characters.rules import Rules
+from agent.deciding.history import Entry
 from agent.engines.base import Hints
 from agent.errors import NamedError
 from agent.replies.stack import Stack
-from sessions.conversation.history import MAX_ENTRIES, History
-from sessions.persistence.snapshot import Conversation, SavedCharacter
+from sessions.conversation.history import History
+from sessions.persistence.snapshot import (
+    MAX_SAVED_ENTRIES,
+    Conversation,
+    SavedCharacter,
+    saved_entry,
+)
 from sessions.protocol.commands import Start
 
 CALLERS_OWN = ("match", "clone")
@@ -55,8 +60,8 @@ class Character:
 class Characters:
     def __init__(self, agent: AgentDefinition, start: Start, stack: Stack) -> None:
         self.members: dict[str | None, Character] = {}
-        taken = {part.voice for part in agent.cast.values()}
-        for name, part in agent.cast.items():
+        taken = {part.voice for part in agent.members.values()}
+        for name, part in agent.members.items():
             language = start.language or part.language or agent.language
             stack.asr.check_language(language)
             voice = part.voice if name else start.voice or part.voice or "match"
@@ -86,7 +91,9 @@ class Characters:
         characters = [
             SavedCharacter(
                 name=each.name,
-                history=(each.history.entries + unwritten.get(each, ()))[-MAX_ENTRIES:],
+                history=tuple(map(saved_entry, each.history.entries + unwritten.get(each, ())))[
+                    -MAX_SAVED_ENTRIES:
+                ],
                 greeted=each.greeted,
             )
             for each in self.members.values()
@@ -97,12 +104,6 @@ class Characters:
         """The agent may have changed since: what it no longer has is left out."""
         saved = {each.name: each for each in conversation.characters}
         for name, character in self.members.items():
-            actions, entries = character.rules.character.actions, []
-            for entry in saved[name].history if name in saved else ():
-                match entry:
-                    case Answered(unfinished=Action(name=asked)) if asked not in actions:
-                        entry = replace(entry, unfinished=None)
-                entries.append(entry)
-            character.history.entries = tuple(entries)
+            character.history.entries = tuple(saved[name].entries()) if name in saved else ()
             character.greeted = name in saved and saved[name].greeted
         self.addressed = self.members.get(conversation.addressed, self._first)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import uuid
 from collections import OrderedDict
 from dataclasses import dataclass, field
@@ -11,23 +12,30 @@ from agent.characters import scripted
 from agent.characters.definition import ActionDefinition
 from agent.characters.rules import Action
 from agent.characters.state import as_text, merge_patch
-from agent.deciding.context import Occasion
+from agent.deciding import history
+from agent.deciding.context import Trigger
 from agent.errors import NamedError
 from sessions.conversation.characters import Character, Characters
 from sessions.persistence.snapshot import SavedAction
 from sessions.protocol.commands import ActionResult, Ref
+from sessions.protocol.events import ActionSent
 from sessions.settings import Limits
 
 MAX_REMEMBERED_ACTIONS = 100
 MAX_RESULT_CHARS = 500
+MAX_CHECKS = 3  # against a state that changes on every frame
 
 
 @dataclass(eq=False)
-class SentAction:
-    id: str
+class PendingAction:
+    """From the moment that it is decided until the game has answered."""
+
     action: Action
     character: Character
+    id: str = field(default_factory=lambda: f"action_{uuid.uuid4().hex[:16]}")
     answered: bool = False
+    checked_at: Ref = 0  # the version of the state that allowed it
+    is_forgotten: bool = False  # its conversation was replaced by a save file
     definition: ActionDefinition = field(init=False)
 
     def __post_init__(self) -> None:
@@ -35,19 +43,19 @@ class SentAction:
         actions = self.character.rules.character.actions
         self.definition = actions.get(self.action.name) or ActionDefinition.model_validate({})
 
-    def note(self, ok: bool, result: Any) -> str:
-        detail = "" if result is None else f": {as_text(result)[:MAX_RESULT_CHARS]}"
-        return f"({self.action.name} {'succeeded' if ok else 'failed'}{detail})"
+    def entry(self, outcome: ActionResult) -> history.ActionResult:
+        detail = None if outcome.result is None else as_text(outcome.result)[:MAX_RESULT_CHARS]
+        return history.ActionResult(self.action.name, outcome.ok, detail)
 
-    def outcome(self, ok: bool, result: Any, language: str) -> Occasion:
+    def trigger(self, outcome: ActionResult, language: str) -> Trigger:
         """A failure gets a set line where there is one, so that no model can call it a success."""
         definition, args = self.definition, self.action.args
         line = None
-        if ok and definition.say:
-            line = scripted.fill(definition.say, {"result": result} | args)
-        elif not ok and (definition.failed or language == "en"):
-            line = scripted.failure(definition, args, result)
-        return Occasion(self.note(ok, result), line=line)
+        if outcome.ok and definition.say:
+            line = scripted.fill(definition.say, {"result": outcome.result} | args)
+        elif not outcome.ok and (definition.failed or language == "en"):
+            line = scripted.failure(definition, args, outcome.result)
+        return Trigger(self.entry(outcome), line=line)
 
 
 class GameState:
@@ -55,7 +63,7 @@ class GameState:
         self.state = state
         self.version: Ref = 0
         self._limits = limits
-        self._sent: OrderedDict[str, SentAction] = OrderedDict()
+        self._sent: OrderedDict[str, PendingAction] = OrderedDict()
 
     def set(self, state: dict[str, Any], version: Ref | None = None) -> None:
         if as_text(state) != as_text(self.state):  # an unchanged state keeps its draft and moves
@@ -72,27 +80,51 @@ class GameState:
                 "bad_message", f"The patch was not applied. With it in the state, {error}."
             ) from None
 
-    def record(self, action: Action, character: Character) -> SentAction:
-        sent = SentAction(f"action_{uuid.uuid4().hex[:16]}", action, character)
+    async def allows(self, pending: PendingAction) -> bool:
+        """The check at dispatch, off the event loop. It starts again if the state moves on."""
+        for _ in range(MAX_CHECKS):
+            state, rules, pending.checked_at = self.state, pending.character.rules, self.version
+            allowed = await asyncio.to_thread(rules.permits, pending.action, state)
+            if state is self.state:
+                pending.checked_at = self.version
+                break
+        return allowed
+
+    def record(self, sent: PendingAction, reply_id: str) -> ActionSent:
         self._sent[sent.id] = sent
         if len(self._sent) > MAX_REMEMBERED_ACTIONS:
             self._sent.popitem(last=False)
-        return sent
+        name, args, needs_result = sent.action.name, sent.action.args, sent.definition.needs_result
+        return ActionSent(sent.id, reply_id, name, args, sent.checked_at, needs_result)
+
+    def forget_actions(self) -> None:
+        for sent in self._sent.values():
+            sent.is_forgotten = True
 
     def saved_actions(self) -> list[SavedAction]:
         return [
-            SavedAction(id=s.id, action=s.action, character=s.character.name, answered=s.answered)
+            SavedAction(
+                id=s.id,
+                action=s.action,
+                character=s.character.name,
+                answered=s.answered,
+                is_forgotten=s.is_forgotten,
+            )
             for s in self._sent.values()
         ]
 
-    def restore(self, actions: list[SavedAction], cast: Characters) -> dict[str, SentAction]:
+    def restore(
+        self, actions: list[SavedAction], characters: Characters
+    ) -> dict[str, PendingAction]:
         for saved in actions:
-            character = cast.members.get(saved.character, cast.addressed)
-            self._sent[saved.id] = SentAction(saved.id, saved.action, character, saved.answered)
+            character = characters.members.get(saved.character, characters.addressed)
+            self._sent[saved.id] = PendingAction(
+                saved.action, character, saved.id, saved.answered, is_forgotten=saved.is_forgotten
+            )
         return self._sent
 
-    def resolve(self, outcome: ActionResult) -> SentAction | None:
-        """Applies a result's patch. None if that action already had its result."""
+    def resolve(self, outcome: ActionResult) -> PendingAction | None:
+        """Applies a result's patch. None if that action already had its result, or is forgotten."""
         if outcome.id not in self._sent:
             raise NamedError("unknown_action", f"No recent action has the id {outcome.id!r}.")
         if (sent := self._sent[outcome.id]).answered:
@@ -100,4 +132,4 @@ class GameState:
         if outcome.patch is not None:
             self.patch(outcome.patch)
         sent.answered = True
-        return sent
+        return None if sent.is_forgotten else sent

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from itertools import dropwhile
 
-from agent.deciding.context import Entry
-from agent.replies.prompt import older_half
+from agent.deciding.history import Entry, older_half
 
 MAX_ENTRIES = 200
 
@@ -27,7 +26,7 @@ class History:
         gone = set(map(id, entries))
         return tuple(entry for entry in self.entries if id(entry) not in gone)
 
-    def since(self, first: Entry) -> tuple[Entry, ...]:
+    def since(self, first: Entry | None) -> tuple[Entry, ...]:
         return tuple(dropwhile(lambda entry: entry is not first, self.entries))
 
     def find(self, entry_id: str) -> Entry | None:

@@ -1,15 +1,16 @@
-"""Who keeps the floor when the caller talks over a reply.
+"""What it means when the caller talks over a reply.
 
 The reply pauses at the first sound. Words end it; after a cough or a "mm-hm" it goes on.
 """
 
 from __future__ import annotations
 
-from agent.deciding.context import Entry
+from agent.deciding.history import CharacterTurn, Entry
 from agent.runtime.tasks import now
-from agent.text.turn_phrases import is_listening_noise
+from agent.text.turn_phrases import is_listening_noise, is_question
 from sessions.conversation.characters import Character
-from sessions.listening.user_turn import UserTurn
+from sessions.conversation.user_turn import UserTurn
+from sessions.replying.machine import State
 from sessions.replying.scheduler import Scheduler
 from sessions.settings import TurnSettings
 
@@ -25,13 +26,17 @@ class BargeIn:
 
     @property
     def can_pause(self) -> bool:
-        delivery = self._scheduler.delivery
-        return delivery is not None and delivery.cue.interruptible and not delivery.is_paused
+        sender = self._scheduler.running
+        return bool(
+            sender and sender.request.interruptible and sender.machine.state is not State.PAUSED
+        )
 
     def turn_opens(self, addressed: Character) -> None:
-        delivery = None if self._manual else self._scheduler.delivery
-        self._over_statement = bool(delivery and delivery.begun and not delivery.is_asking)
-        last = delivery.cue.turn if delivery else None
+        sender = None if self._manual else self._scheduler.running
+        # After a question, "yeah" is an answer.
+        is_asking = sender and any(map(is_question, sender.machine.playback.last_clauses))
+        self._over_statement = bool(sender and sender.machine.is_speaking and not is_asking)
+        last = sender.request.turn if sender else None
         self._goes_on = bool(
             last
             and last.audio is not None
@@ -43,8 +48,8 @@ class BargeIn:
     def overlapped(self) -> None:
         if self._manual:  # whoever presses a button means it
             self._scheduler.interrupt()
-        elif self._scheduler.delivery:
-            self._scheduler.delivery.pause()
+        elif sender := self._scheduler.running:
+            sender.apply(sender.machine.pause(now()))
 
     def mark(self, turn: UserTurn) -> None:
         turn.over_reply, turn.continues = self._over_statement, self._continues
@@ -56,7 +61,7 @@ class BargeIn:
         if not is_listening_noise(partial):
             self._cut_in()
 
-    def takes(self, turn: UserTurn, text: str) -> bool:
+    def is_turn(self, turn: UserTurn, text: str) -> bool:
         """Whether these words make a turn. If so, a paused reply ends."""
         if not text or self.ignores(turn, text):
             return False
@@ -64,8 +69,14 @@ class BargeIn:
         return True
 
     def _cut_in(self) -> tuple[Entry, ...]:
-        entries = self._scheduler.cut_in()
-        if not (entries and self._goes_on):
+        """Stop a paused reply. Returns its turn's history, if the caller is going on with that."""
+        sender = self._scheduler.running
+        if sender is None or sender.machine.state is not State.PAUSED:
+            return ()
+        self._scheduler.interrupt()
+        entries = sender.request.character.history.since(sender.request.trigger.entry)
+        is_plain = all(isinstance(entry, CharacterTurn) for entry in entries[1:])  # no action
+        if not (entries and is_plain and sender.request.turn and self._goes_on):
             return ()
         self._continues = entries
         return entries

@@ -11,16 +11,17 @@ from agent.audio.pcm import InputFormat, StreamDecoder
 from agent.engines.base import Transcript
 from agent.errors import NamedError, named
 from agent.replies.stack import Stack
-from agent.runtime.tasks import now, speculate
+from agent.runtime.tasks import now
 from agent.runtime.workers import Priority, Ticket
 from sessions.conversation.characters import Character, Characters
+from sessions.conversation.user_turn import UserTurn, new_turn_id
 from sessions.listening import turn_detector
 from sessions.listening.barge_in import BargeIn
 from sessions.listening.microphone import Microphone
 from sessions.listening.transcriber import Transcriber
-from sessions.listening.user_turn import UserTurn, new_turn_id
 from sessions.protocol import commands, events
-from sessions.replying.scheduler import Line, Scheduler
+from sessions.replying.requests import SessionView
+from sessions.replying.scheduler import Scheduler
 from sessions.settings import TurnSettings
 from sessions.speakers.reply_voice import Choice, ReplyVoice
 
@@ -32,35 +33,37 @@ class ListeningController:
         self,
         stack: Stack,
         settings: TurnSettings,
-        line: Line,
-        cast: Characters,
+        session: SessionView,
+        characters: Characters,
         voice: ReplyVoice,
         scheduler: Scheduler,
         *,
         manual: bool,
     ) -> None:
-        self._line = line
-        self._characters = cast
+        self._session = session
+        self._characters = characters
         self._voice = voice
         self._scheduler = scheduler
         self._turns = turn_detector.TurnDetector(settings, manual=manual)
-        self._microphone = Microphone(stack.vad, line.audio_in, line.id, settings.speech_threshold)
+        self._microphone = Microphone(
+            stack.vad, session.audio_in, session.id, settings.speech_threshold
+        )
         self._barge_in = BargeIn(scheduler, settings, manual=manual)
-        self._transcriber = Transcriber(stack.asr, line.outbox, line.id, self._heard_so_far)
+        self._transcriber = Transcriber(stack.asr, session, self._heard_so_far)
         self._turn_model = stack.turn_model
         self._to_microphone = None
-        if line.audio_out and not manual:
-            self._to_microphone = StreamDecoder(InputFormat(**line.audio_out.model_dump()))
+        if session.audio_out and not manual:
+            self._to_microphone = StreamDecoder(InputFormat(**session.audio_out.model_dump()))
         self._draft: UserTurn | None = None  # of the open turn, while the caller pauses
         self._ended: UserTurn | None = None  # of the last spoken turn
         self._during_action = False
         self._waiting: asyncio.Queue[UserTurn] = asyncio.Queue()
         self._unanswered = 0
         self._timer: asyncio.TimerHandle | None = None
-        self._task = asyncio.create_task(self._answer_turns())
+        self._task = session.tasks.spawn(self._answer_turns())
 
     @property
-    def has_floor(self) -> bool:
+    def is_speaking(self) -> bool:
         return self._turns.is_open or self._unanswered > 0
 
     @property
@@ -107,9 +110,9 @@ class ListeningController:
         transcript: asyncio.Future[Transcript] = asyncio.get_running_loop().create_future()
         transcript.set_result(Transcript(text, character.language))
         turn = UserTurn(
-            new_turn_id(), character, Ticket(self._line.id), transcript, ref, stopped_at=now()
+            new_turn_id(), character, Ticket(self._session.id), transcript, ref, stopped_at=now()
         )
-        turn.settled.set()
+        turn.is_settled = True
         self._queue(turn)
 
     def finish(self, turn: UserTurn) -> None:
@@ -129,7 +132,7 @@ class ListeningController:
         self._microphone.forget_before(sys.maxsize)
         self._ended = None
         while not self._waiting.empty():
-            self._waiting.get_nowait().drop()
+            self._scheduler.withdraw(self._waiting.get_nowait())
             self._waiting.task_done()
 
     def _heard_so_far(self, character: Character, partial: str) -> None:
@@ -139,7 +142,7 @@ class ListeningController:
     def _set_timer(self) -> None:
         """The deadline only ever moves on, so a timer that is set can be left to run."""
         if self._timer is None and (deadline := self._turns.deadline) is not None:
-            self._timer = asyncio.get_running_loop().call_at(deadline, self._on_timer, deadline)
+            self._timer = self._session.tasks.call_at(deadline, lambda: self._on_timer(deadline))
 
     def _on_timer(self, deadline: float) -> None:
         self._timer = None
@@ -155,16 +158,16 @@ class ListeningController:
                     audio = self._microphone.clip(effect.start_ms, effect.end_ms)
                     self._transcriber.caption(audio, at_once=effect.is_last)
                 case turn_detector.Paused():
-                    self._draft = self._take(effect.start_ms, effect.end_ms)
-                    self._draft.drafting = speculate(self._draft_reply(self._draft))
-                    self._draft.judging = speculate(self._judge(self._draft))
+                    self._draft = self._read(effect.start_ms, effect.end_ms)
+                    self._draft.drafting = self._session.tasks.spawn(self._draft_reply(self._draft))
+                    self._draft.judging = self._session.tasks.spawn(self._judge(self._draft))
                 case turn_detector.Resumed():
                     self._drop_draft()
                 case turn_detector.Ended():
                     self._end_turn(effect)
                 case turn_detector.Settled():
                     if self._ended:
-                        self._ended.settled.set()
+                        self._scheduler.settle(self._ended)
                 case turn_detector.Discarded():
                     self._discard_turn(effect)
                 case turn_detector.Overlapped():
@@ -174,27 +177,27 @@ class ListeningController:
         if opened.reopened and self._ended:
             self._scheduler.withdraw(self._ended)
         else:
-            self._transcriber.open_turn(self._characters.addressed, self._line.game.state)
+            self._transcriber.open_turn(self._characters.addressed, self._session.game.state)
             self._during_action = bool(self._scheduler.awaited)
             self._voice.open_turn()
             self._barge_in.turn_opens(self._characters.addressed)
         self._ended = None
-        self._line.outbox.put(events.SpeechStarted(opened.at_ms, self._transcriber.turn_id))
-        self._scheduler.yield_floor()
+        self._session.outbox.put(events.SpeechStarted(opened.at_ms, self._transcriber.turn_id))
+        self._scheduler.defer_ambient()
         self._scheduler.prepare(self._characters.addressed)
 
     def _end_turn(self, ended: turn_detector.Ended) -> None:
-        turn = self._draft or self._take(ended.start_ms, ended.end_ms)
+        turn = self._draft or self._read(ended.start_ms, ended.end_ms)
         turn.ticket.priority = Priority.COMMITTED
         if turn.judging:
             turn.judging.cancel()
         turn.stopped_at = now() - ended.silent_ms / 1000
         turn.timings["endpoint"] = ended.silent_ms
         self._draft, self._ended = None, turn
-        self._line.outbox.put(events.SpeechStopped(ended.at_ms, turn.turn_id))
+        self._session.outbox.put(events.SpeechStopped(ended.at_ms, turn.turn_id))
         if ended.capped:
             message = "The turn reached its length limit and was ended. Later speech is a new turn."
-            self._line.outbox.put(events.Error.of(NamedError("turn_too_long", message)))
+            self._session.outbox.put(events.Error.of(NamedError("turn_too_long", message)))
         self._queue(turn)
 
     def _discard_turn(self, discarded: turn_detector.Discarded) -> None:
@@ -203,10 +206,12 @@ class ListeningController:
         if self._ended:
             self._scheduler.withdraw(self._ended)
         else:
-            self._line.outbox.put(events.SpeechStopped(discarded.at_ms, self._transcriber.turn_id))
+            self._session.outbox.put(
+                events.SpeechStopped(discarded.at_ms, self._transcriber.turn_id)
+            )
 
-    def _take(self, start_ms: int, end_ms: int) -> UserTurn:
-        turn = self._transcriber.turn(self._microphone.clip(start_ms, end_ms))
+    def _read(self, start_ms: int, end_ms: int) -> UserTurn:
+        turn = self._transcriber.read(self._microphone.clip(start_ms, end_ms))
         turn.during_action, turn.voiceprint = self._during_action, self._voice.so_far()
         self._barge_in.mark(turn)
         return turn
@@ -218,7 +223,7 @@ class ListeningController:
 
     def _drop_draft(self) -> None:
         if self._draft:
-            self._draft.drop()
+            self._scheduler.withdraw(self._draft)
         self._draft = None
 
     async def _judge(self, turn: UserTurn) -> None:
@@ -236,10 +241,13 @@ class ListeningController:
         self._apply(self._turns.judged(ending))
 
     async def _draft_reply(self, turn: UserTurn) -> None:
-        transcript = await asyncio.shield(turn.transcript)
-        if self._barge_in.takes(turn, transcript.text) and turn.character.policy.answers:
+        await asyncio.wait([turn.transcript])
+        if turn.transcript.exception():
+            return  # the client is told when the turn ends
+        transcript = turn.transcript.result()
+        if self._barge_in.is_turn(turn, transcript.text) and turn.character.policy.answers:
             choice = await self._choose_voice(turn, transcript)
-            turn.draft = self._scheduler.draft(turn, transcript.text, choice.manner, choice.caller)
+            self._scheduler.draft(turn, transcript.text, choice.manner, choice.caller)
 
     async def _answer_turns(self) -> None:
         """One at a time, so that final transcripts and the history keep the order of speaking."""
@@ -248,11 +256,11 @@ class ListeningController:
             try:
                 await self._answer(turn)
             except NamedError as error:
-                self._line.outbox.put(events.Error.of(error, turn.ref))
-                turn.drop_draft()
+                self._session.outbox.put(events.Error.of(error, turn.ref))
+                self._scheduler.withdraw(turn)
                 self.finish(turn)
             except asyncio.CancelledError:
-                turn.drop()
+                self._scheduler.withdraw(turn)
                 raise
             self._unanswered -= 1
             self._waiting.task_done()
@@ -265,12 +273,13 @@ class ListeningController:
         try:
             transcript = turn.transcript.result()
         except Exception as error:
-            self._line.outbox.put(events.Error.of(named(error, "recogniser"), turn.ref))
+            self._session.outbox.put(events.Error.of(named(error, "recogniser"), turn.ref))
             transcript = Transcript("")
-        if not self._barge_in.takes(turn, transcript.text):
+        if not self._barge_in.is_turn(turn, transcript.text):
             transcript = replace(transcript, text="")
         if not transcript.text:
             self._transcriber.announce(turn, transcript)
+            self._scheduler.withdraw(turn)
             self.finish(turn)
             return
         choice = await self._choose_voice(turn, transcript)
@@ -280,5 +289,5 @@ class ListeningController:
             self._scheduler.answer(turn, transcript.text, manner, choice.caller)
 
     async def _choose_voice(self, turn: UserTurn, transcript: Transcript) -> Choice:
-        language = transcript.language or self._line.language_of(turn.character)
+        language = transcript.language or self._session.language_of(turn.character)
         return await self._voice.choose(turn, transcript.text, language)

@@ -1,4 +1,4 @@
-"""Recognition of the caller's open turn: its partial transcripts, and takes of the whole."""
+"""Recognition of the caller's open turn: its partial transcripts, and readings of the whole."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from agent.engines.base import Recognizer, Transcript
 from agent.runtime.tasks import ms_since, now, speculate
 from agent.runtime.workers import Priority, Ticket
 from sessions.conversation.characters import Character
-from sessions.listening.user_turn import MAX_TRANSCRIPT_CHARS, UserTurn, new_turn_id
+from sessions.conversation.user_turn import MAX_TRANSCRIPT_CHARS, UserTurn, new_turn_id
 from sessions.protocol.events import Transcribed
-from sessions.protocol.outbox import Outbox
+from sessions.replying.requests import SessionView
 
 # A partial transcript cannot be stopped, so one that is running delays the final one. They are
 # spaced to take at most a fifth of the time, which also thins them out on a busy server.
@@ -24,16 +24,11 @@ MAX_REST_S = 4
 
 class Transcriber:
     def __init__(
-        self,
-        asr: Recognizer,
-        outbox: Outbox,
-        owner: str,
-        on_words: Callable[[Character, str], None],
+        self, asr: Recognizer, session: SessionView, on_words: Callable[[Character, str], None]
     ) -> None:
         self.usual_language = "en"  # that of the last turn
         self._asr = asr
-        self._outbox = outbox
-        self._owner = owner
+        self._session = session
         self._partial: asyncio.Task[None] | None = None
         self._rested_at = 0.0
         self._on_words = on_words
@@ -49,15 +44,15 @@ class Transcriber:
         is_rested = (self._partial is None or self._partial.done()) and now() >= self._rested_at
         if at_once or is_rested:
             self.stop_captions()
-            self._partial = speculate(self._caption(audio))
+            self._partial = self._session.tasks.spawn(self._caption(audio))
 
     def stop_captions(self) -> None:
         if self._partial:
             self._partial.cancel()
 
-    def turn(self, audio: Samples) -> UserTurn:
+    def read(self, audio: Samples) -> UserTurn:
         self.stop_captions()
-        ticket, utterance, began = Ticket(self._owner, Priority.DRAFT), self._utterance, now()
+        ticket, utterance, began = Ticket(self._session.id, Priority.DRAFT), self._utterance, now()
 
         async def transcribe() -> Transcript:
             if is_silent(audio):
@@ -72,14 +67,19 @@ class Transcriber:
     def announce(self, turn: UserTurn, transcript: Transcript) -> None:
         if transcript.text and transcript.language:
             self.usual_language = transcript.language
-        self._outbox.put(
+        self._session.outbox.put(
             Transcribed(turn.turn_id, transcript.text, True, transcript.language, turn.ref)
         )
 
     async def _caption(self, audio: Samples) -> None:
         began = now()
-        heard = await self._utterance.partial(audio, Ticket(self._owner, Priority.BACKGROUND))
+        try:
+            heard = await self._utterance.partial(
+                audio, Ticket(self._session.id, Priority.BACKGROUND)
+            )
+        except Exception:
+            return  # the final transcript tells the client of a failing recogniser
         self._rested_at = now() + min(MAX_REST_S, REST_FACTOR * (now() - began))
         if text := heard.text[:MAX_TRANSCRIPT_CHARS]:
-            self._outbox.put(Transcribed(self.turn_id, text, False, heard.language))
+            self._session.outbox.put(Transcribed(self.turn_id, text, False, heard.language))
             self._on_words(self._character, text)

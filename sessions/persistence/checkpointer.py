@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 
 from agent.errors import NamedError
 from agent.runtime.tasks import speculate
 from sessions.persistence.db.calls import CallStore, Lease
-from sessions.resume import snapshot_of
-from sessions.session import Session
+from sessions.persistence.snapshot import Snapshot
 
 QUIET_CHANGE_S = 1  # a change that no event tells of is stored this much later
 
@@ -19,10 +19,10 @@ def superseded() -> NamedError:
 
 
 class Checkpointer:
-    def __init__(self, session: Session, store: CallStore, lease: Lease) -> None:
+    def __init__(self, snapshot: Callable[[], Snapshot], store: CallStore, lease: Lease) -> None:
         self.lease = lease
         self.has_row = lease.epoch > 0
-        self._session = session
+        self._snapshot = snapshot
         self._store = store
         self._stored_seq = -1
         self._writing = asyncio.Lock()
@@ -46,7 +46,7 @@ class Checkpointer:
                 self._later.cancel()
             try:
                 await (self._write() if keep else self._store.delete(self.lease))
-                self._stored_seq = self._session.outbox.seq
+                self._stored_seq = self._snapshot().seq
             finally:
                 self._closed = True
 
@@ -60,7 +60,7 @@ class Checkpointer:
     async def _write(self) -> None:
         if self._closed:
             raise superseded()
-        snapshot = snapshot_of(self._session)
+        snapshot = self._snapshot()
         writing = speculate(self._put(snapshot.model_dump_json().encode()))
         try:
             await asyncio.shield(writing)

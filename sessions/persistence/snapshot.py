@@ -2,25 +2,78 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from agent.audio.adaptation import Manner
 from agent.characters.rules import Action
-from agent.deciding.context import Entry, Occasion
-from sessions.conversation.history import MAX_ENTRIES
+from agent.deciding.context import Trigger
+from agent.deciding.history import (
+    ActionCall,
+    ActionResult,
+    CallerTurn,
+    CharacterTurn,
+    Entry,
+    GameEvent,
+    Input,
+)
 from sessions.protocol.commands import Ref, Start
+
+MAX_SAVED_ENTRIES = 400  # a SavedAnswer may become two entries
 
 
 class _Saved(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
+class SavedInput(_Saved):
+    text: str
+    id: str = ""
+    from_caller: bool = False
+    result: tuple[str, bool | None, str | None] | None = None
+
+    def entry(self) -> Input:
+        if self.result:
+            return ActionResult(*self.result, id=self.id)
+        if not self.from_caller and self.text.startswith("(") and self.text.endswith(")"):
+            return GameEvent(self.text[1:-1], id=self.id)
+        return CallerTurn(self.text, id=self.id)
+
+
+class SavedAnswer(_Saved):
+    speech: str
+    action: Action | None = None
+    fields: dict[str, Any] = {}
+    unfinished: Action | None = None
+    id: str = ""
+
+
+def saved_entry(entry: Entry) -> SavedInput | SavedAnswer:
+    if isinstance(entry, ActionCall):
+        return SavedAnswer(speech="", action=entry.action, id=entry.id)
+    if isinstance(entry, CharacterTurn):
+        return SavedAnswer(**vars(entry))
+    result = (entry.name, entry.ok, entry.detail) if isinstance(entry, ActionResult) else None
+    from_caller = isinstance(entry, CallerTurn)
+    return SavedInput(text=entry.text, id=entry.id, from_caller=from_caller, result=result)
+
+
 class SavedCharacter(_Saved):
     name: str | None
-    history: tuple[Entry, ...] = Field(max_length=MAX_ENTRIES)
+    history: tuple[SavedInput | SavedAnswer, ...] = Field(max_length=MAX_SAVED_ENTRIES)
     greeted: bool
+
+    def entries(self) -> Iterator[Entry]:
+        for saved in self.history:
+            if isinstance(saved, SavedInput):
+                yield saved.entry()
+                continue
+            if saved.action:
+                yield ActionCall(saved.action, id=saved.id)
+            if saved.speech or saved.fields or saved.unfinished:
+                yield CharacterTurn(saved.speech, saved.fields, saved.unfinished, id=saved.id)
 
 
 class Conversation(_Saved):
@@ -36,15 +89,33 @@ class SavedAction(_Saved):
     action: Action
     character: str | None
     answered: bool
+    is_forgotten: bool = False
 
 
-class SavedCue(_Saved):
-    """A turn or a result that has had no reply yet."""
+class SavedTrigger(SavedInput):
+    may_act: bool = False
+    must_act: bool = False
+    line: str | None = None
+    caller: str | None = None
+
+    @classmethod
+    def of(cls, trigger: Trigger) -> SavedTrigger:
+        return cls(**vars(trigger) | dict(saved_entry(trigger.entry or CallerTurn(""))))
+
+    def trigger(self) -> Trigger:
+        entry = self.entry() if self.text else None
+        return Trigger(entry, self.may_act, self.must_act, self.line, self.caller)
+
+
+class SavedRequest(_Saved):
+    """A turn, a result or an event that has had no reply yet."""
 
     rank: int
     character: str | None
-    occasion: Occasion
+    occasion: SavedTrigger
     ref: Ref | None
+    interruptible: bool = True
+    expires_at: float | None = None  # Unix time
 
 
 class Snapshot(_Saved):
@@ -59,7 +130,7 @@ class Snapshot(_Saved):
     score: float
     actions: list[SavedAction]
     awaited: str | None
-    cues: list[SavedCue]
+    cues: list[SavedRequest]
     speaking: tuple[str, str] | None  # the id of a reply that had begun, and what was heard of it
     log: list[tuple[int, str, dict[str, Any]]]
     seq: int

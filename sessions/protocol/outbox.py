@@ -9,7 +9,7 @@ from typing import Any
 
 from sessions.protocol.events import ActionSent, Event, Replayed, ReplyAudio
 
-MAX_UNSENT = 1000  # about 40 s of reply audio
+MAX_UNSENT = 1000
 MAX_LOGGED = 100  # actions, and as many other events
 
 Logged = tuple[int, str, dict[str, Any]]
@@ -26,6 +26,7 @@ class Outbox:
         self._unsent: deque[tuple[int, Event]] = deque()
         self._changed = asyncio.Event()
         self._closed = False
+        self._awaited: tuple[int, asyncio.Event] | None = None
 
     @property
     def log(self) -> list[Logged]:
@@ -40,6 +41,12 @@ class Outbox:
             self._log((self.seq, event.type, vars(event)))
         self._send(self.seq, event)
 
+    async def put_and_wait(self, event: Event) -> None:
+        """Until the socket has taken it. For one task at a time."""
+        self.put(event)
+        self._awaited = (self.seq, sent := asyncio.Event())
+        await sent.wait()
+
     def resume(self, ready: Event, seen: int, log: list[Logged], seq: int) -> None:
         """Go on from a stored call, for a client whose last event was `seen`."""
         self.seq = max(self.seq, seq, seen + seen % 2)
@@ -49,11 +56,8 @@ class Outbox:
             if logged[0] > seen:
                 self._send(logged[0], Replayed(logged[1], logged[2]))
 
-    def drop_audio(self) -> int:
-        """Returns how many bytes the client will now never get."""
-        dropped = sum(len(e.data) for _, e in self._unsent if isinstance(e, ReplyAudio))
+    def drop_audio(self) -> None:
         self._unsent = deque(item for item in self._unsent if not isinstance(item[1], ReplyAudio))
-        return dropped
 
     def drop_unsent(self) -> None:
         self._unsent.clear()
@@ -66,7 +70,9 @@ class Outbox:
     async def __aiter__(self) -> AsyncIterator[tuple[int, Event]]:
         while self._unsent or not self._closed:
             if self._unsent:
-                yield self._unsent.popleft()
+                yield (item := self._unsent.popleft())
+                if self._awaited and item[0] >= self._awaited[0]:
+                    self._awaited[1].set()
             else:
                 self._changed.clear()
                 await self._changed.wait()

@@ -29,7 +29,7 @@ class Playback:
 
     def add(self, ms: float, now: float) -> None:
         self.sent_ms += ms
-        self._runs_out_at = max(self._runs_out_at, now) + ms / 1000
+        self._runs_out_at = max(self._runs_out_at, min(now, self._paused_at)) + ms / 1000
 
     def report(self, ms: float, now: float) -> None:
         """The client says that it has played this much."""

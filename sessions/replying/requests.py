@@ -1,21 +1,50 @@
-"""A reason for a character to speak, and the queue in which such reasons wait."""
+"""Reasons for a character to speak, and the queue in which they wait."""
 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import partial
+from typing import Protocol
 
 from agent.audio.adaptation import Manner
-from agent.deciding.context import Entry, Heard, Occasion
+from agent.audio.pcm import InputFormat, OutputFormat
+from agent.deciding.context import Trigger
+from agent.deciding.history import Entry
 from agent.errors import NamedError
-from agent.runtime.tasks import now
+from agent.runtime.tasks import TaskGroup, now
 from sessions.conversation.characters import Character
-from sessions.listening.user_turn import UserTurn
+from sessions.conversation.game_state import GameState
+from sessions.conversation.user_turn import UserTurn
 from sessions.protocol.commands import Ref
+from sessions.protocol.events import Error
+from sessions.protocol.outbox import Outbox
 
-MAX_WAITING_CUES = 32
+MAX_WAITING = 32
+
+
+class SessionView(Protocol):
+    """What listening and replying need of their session."""
+
+    id: str
+    outbox: Outbox
+    tasks: TaskGroup
+    game: GameState
+    audio_in: InputFormat
+    audio_out: OutputFormat | None
+
+    @property
+    def caller_is_speaking(self) -> bool: ...
+
+    def language_of(self, character: Character) -> str: ...
+
+    def voice_of(self, character: Character) -> Manner: ...
+
+    def seal(self, turn: UserTurn) -> None: ...
+
+    def expect_echo(self, audio: bytes) -> None: ...
 
 
 class Rank(IntEnum):
@@ -29,62 +58,44 @@ class Rank(IntEnum):
 class ReplyRequest:
     rank: Rank
     character: Character
-    occasion: Occasion
+    trigger: Trigger
     ref: Ref | None = None
     turn: UserTurn | None = None
     manner: Manner | None = None  # None: the character's voice when its turn comes
     interruptible: bool = True
+    replaces: tuple[Entry, ...] = ()  # what its trigger takes the place of in the history
     expires_at: float | None = None
     created_at: float = field(default_factory=now)
     remakes: int = 0
-    heard: Heard = field(init=False)  # its entry in the history
-    replaces: tuple[Entry, ...] = field(init=False)  # entries that this one takes the place of
-
-    def __post_init__(self) -> None:
-        turn_id = self.turn.turn_id if self.turn else ""
-        self.heard = Heard(self.occasion.text, turn_id, self.occasion.from_caller)
-        self.replaces = self.turn.continues if self.turn else ()
 
 
 class RequestQueue:
-    def __init__(self, on_expired: Callable[[ReplyRequest], None]) -> None:
+    def __init__(self, session: SessionView) -> None:
+        self.is_held = False  # nobody is listening, so nothing begins or expires
         self._waiting: dict[ReplyRequest, asyncio.TimerHandle | None] = {}
-        self._on_expired = on_expired
-
-    def check_room(self, rank: Rank) -> None:
-        if sum(cue.rank is rank for cue in self._waiting) >= MAX_WAITING_CUES:
-            raise NamedError(
-                "queue_full", f"{MAX_WAITING_CUES} are already waiting for a reply. Send fewer."
-            )
-
-    def add(self, cue: ReplyRequest) -> None:
-        loop = asyncio.get_running_loop()
-        expiry = cue.expires_at
-        self._waiting[cue] = None if expiry is None else loop.call_at(expiry, self._expire, cue)
+        self._session = session
 
     def __iter__(self) -> Iterator[ReplyRequest]:
-        return iter(self._waiting)
+        return iter(sorted(self._waiting, key=lambda request: (request.rank, request.created_at)))
 
-    def first(self) -> ReplyRequest | None:
-        return min(self._waiting, key=lambda cue: (cue.rank, cue.created_at), default=None)
+    def check_room(self, rank: Rank) -> None:
+        if sum(request.rank is rank for request in self._waiting) >= MAX_WAITING:
+            message = f"{MAX_WAITING} are already waiting for a reply. Send fewer."
+            raise NamedError("queue_full", message)
 
-    def of(self, turn: UserTurn) -> ReplyRequest | None:
-        return next((cue for cue in self._waiting if cue.turn is turn), None)
+    def add(self, request: ReplyRequest) -> None:
+        expiry, expire = request.expires_at, partial(self.expire, request)
+        self._waiting[request] = (
+            None if expiry is None else self._session.tasks.call_at(expiry, expire)
+        )
 
-    def remove(self, cue: ReplyRequest) -> None:
-        if timer := self._waiting.pop(cue):
+    def remove(self, request: ReplyRequest, why: NamedError | None = None) -> None:
+        if timer := self._waiting.pop(request, None):
             timer.cancel()
+        if why:
+            self._session.outbox.put(Error.of(why, request.ref))
 
-    def drop_greetings(self) -> None:
-        for cue in [cue for cue in self._waiting if cue.rank is Rank.GREETING]:
-            self.remove(cue)
-
-    def clear(self) -> None:
-        for cue in list(self._waiting):
-            self.remove(cue)
-            if cue.turn:
-                cue.turn.drop()
-
-    def _expire(self, cue: ReplyRequest) -> None:
-        self.remove(cue)
-        self._on_expired(cue)
+    def expire(self, request: ReplyRequest) -> None:
+        message = "The event expired before there was a chance to speak. Raise its expires_ms."
+        if not self.is_held:
+            self.remove(request, NamedError("event_expired", message))

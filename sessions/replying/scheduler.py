@@ -1,312 +1,303 @@
-"""The characters' side of a conversation: who speaks next, the running reply, and the histories."""
+"""Which reply runs next, and what each of its machine's effects does to the conversation."""
 
 from __future__ import annotations
 
 import asyncio
 from collections import deque
 from dataclasses import replace
-from typing import Protocol
 
 from agent.audio.adaptation import Manner
-from agent.audio.pcm import InputFormat, OutputFormat
-from agent.characters.rules import Action
-from agent.deciding.context import Answered, Context, Entry, Heard, Occasion
+from agent.deciding.context import Context, Trigger
+from agent.deciding.history import ActionCall, CallerTurn, Entry
 from agent.errors import NamedError
 from agent.replies.generator import prefill
 from agent.replies.reply import Reply
 from agent.replies.stack import Stack
-from agent.runtime.tasks import speculate
+from agent.runtime.tasks import now, speculate
 from agent.runtime.workers import Priority, Ticket
 from sessions.conversation.characters import Character
-from sessions.conversation.game_state import GameState, SentAction
+from sessions.conversation.game_state import PendingAction
 from sessions.conversation.history import MAX_ENTRIES
-from sessions.listening.user_turn import MAX_TRANSCRIPT_CHARS, UserTurn
-from sessions.protocol.commands import ActionResult
-from sessions.protocol.events import ActionSent, Error
-from sessions.protocol.outbox import Outbox
+from sessions.conversation.user_turn import UserTurn
+from sessions.protocol import commands, events
+from sessions.replying import machine
 from sessions.replying.playback import Playback
-from sessions.replying.requests import Rank, ReplyRequest, RequestQueue
+from sessions.replying.requests import Rank, ReplyRequest, RequestQueue, SessionView
 from sessions.replying.sender import Sender
 
 MAX_REMAKES = 2  # against a state that changes faster than a reply can be made
-KEPT_PLAYOUTS = 4
-
-
-class Line(Protocol):
-    """What the responder needs of its session."""
-
-    id: str
-    outbox: Outbox
-    game: GameState
-    audio_in: InputFormat
-    audio_out: OutputFormat | None
-
-    @property
-    def caller_has_floor(self) -> bool: ...
-
-    def language_of(self, character: Character) -> str: ...
-
-    def voice_of(self, character: Character) -> Manner: ...
-
-    def answer_begins(self, turn: UserTurn) -> None: ...
-
-    def plays(self, audio: bytes) -> None: ...
+KEPT_PLAYBACKS = 4
 
 
 class Scheduler:
-    def __init__(self, stack: Stack, line: Line, result_timeout_s: float) -> None:
-        self.delivery: Sender | None = None
-        self.playouts: dict[str, Playback] = {}  # of the latest replies, by id
+    def __init__(self, stack: Stack, session: SessionView, result_timeout_s: float) -> None:
+        self.running: Sender | None = None
+        self.playbacks: dict[str, Playback] = {}  # of the latest replies, by id
+        self.queue = RequestQueue(session)
         self._stack = stack
-        self._line = line
+        self._session = session
+        self._latest = machine.ReplyMachine()
+        self._drafts: dict[UserTurn, Sender] = {}
         self._result_timeout_s = result_timeout_s
-        self._cues = RequestQueue(self._expired)
-        self._awaited: tuple[SentAction, asyncio.TimerHandle] | None = None
+        self._result_timer: asyncio.TimerHandle | None = None
         self._notes: deque[Entry] = deque(maxlen=MAX_ENTRIES)
         self._prefill: asyncio.Task[None] | None = None
-        self._closed = False
 
     @property
-    def can_be_interrupted(self) -> bool:
-        return self.delivery is not None and self.delivery.cue.interruptible
+    def awaited(self) -> PendingAction | None:
+        return self._latest.awaited
 
     @property
-    def awaited(self) -> SentAction | None:
-        return self._awaited[0] if self._awaited else None
-
-    @property
-    def owed(self) -> list[ReplyRequest]:
-        """The turns and results whose replies have not begun."""
-        making = [self.delivery.cue] if self.delivery and not self.delivery.begun else []
-        return [cue for cue in (*making, *self._cues) if cue.rank <= Rank.CALLER]
+    def unanswered(self) -> list[ReplyRequest]:
+        """Those whose replies have not begun."""
+        sender = self.running
+        making = [sender.request] if sender and not sender.machine.is_speaking else []
+        return [*making, *self.queue]
 
     @property
     def is_replying(self) -> bool:
-        return bool(self.delivery or self.owed)
+        return bool(self.running) or any(request.rank <= Rank.CALLER for request in self.queue)
 
     @property
     def unwritten(self) -> dict[Character, tuple[Entry, ...]]:
         """What the history would gain if the running reply were interrupted now."""
-        if (delivery := self.delivery) is None:
+        if (sender := self.running) is None:
             return {}
-        answered = delivery.entry(delivery.heard_text) if delivery.begun else None
-        return {delivery.cue.character: (*filter(None, [answered]), *self._notes)}
+        said = sender.entry(sender.machine.heard(now())) if sender.machine.is_speaking else None
+        return {sender.request.character: (*filter(None, [said]), *self._notes)}
 
     def prepare(self, character: Character, heard: str = "") -> None:
         """Have the model read everything but the caller's next words, while nobody waits."""
         self._stop_preparing()
         ticket = Ticket(self._owner(character), Priority.BACKGROUND)
-        context = self._context(character, Occasion(heard, may_act=True))
-        self._prefill = speculate(prefill(self._stack, context, ticket))
+        request = ReplyRequest(Rank.CALLER, character, Trigger(CallerTurn(heard), may_act=True))
+        self._prefill = speculate(prefill(self._stack, self._context(request), ticket))
 
-    def draft(self, turn: UserTurn, heard: str, manner: Manner, caller: str | None) -> Reply:
-        context = self._context(turn.character, self._occasion(turn, heard, caller), turn.continues)
-        return self._make(turn.character, context, manner, turn.ticket)
+    def draft(self, turn: UserTurn, heard: str, manner: Manner, caller: str | None) -> None:
+        self._drafts[turn] = self._make(self._request(turn, heard, manner, caller), turn.ticket)
 
     def answer(self, turn: UserTurn, heard: str, manner: Manner, caller: str | None) -> None:
         """The caller's turn replaces a running reply, unless that one may not be interrupted."""
-        self._cues.check_room(Rank.CALLER)
-        occasion = self._occasion(turn, heard, caller)
-        character = turn.character
-        cue = ReplyRequest(
-            Rank.CALLER, character, occasion, turn.ref, turn, manner, character.policy.interruptible
-        )
-        if not character.policy.answers:
-            character.history.forget(cue.replaces)
-            self.remember(character, cue.heard)
-            self._line.answer_begins(turn)
-            return
-        self._cues.add(cue)
-        self.yield_floor()
-        self._cues.drop_greetings()
-        if self.can_be_interrupted and self.delivery and self.delivery.cue.rank is not Rank.OUTCOME:
+        self.queue.check_room(Rank.CALLER)
+        request = self._request(turn, heard, manner, caller)
+        if not turn.character.policy.answers:
+            assert request.trigger.entry
+            turn.character.history.forget(request.replaces)
+            self.remember(turn.character, request.trigger.entry)
+            return self._session.seal(turn)
+        self.queue.add(request)
+        self.defer_ambient()
+        for greeting in [each for each in self.queue if each.rank is Rank.GREETING]:
+            self.queue.remove(greeting)
+        running = self.running and self.running.request
+        if running and running.interruptible and running.rank is not Rank.OUTCOME:
             self.interrupt()
-        self.advance()
+        return self.advance()
 
-    def cue(self, cue: ReplyRequest) -> None:
-        self._cues.check_room(cue.rank)
-        self._cues.add(cue)
+    def request(self, request: ReplyRequest) -> None:
+        self.queue.check_room(request.rank)
+        self.queue.add(request)
         self.advance()
 
     def remember(self, character: Character, note: Entry) -> None:
         """A note that comes during a reply goes after it, as it is usually about its action."""
-        if self.delivery and self.delivery.cue.character.history is character.history:
+        if self.running and self.running.request.character.history is character.history:
             self._notes.append(note)
         else:
             character.history.add(note)
 
-    def resolve(self, outcome: ActionResult) -> None:
-        sent = self._line.game.resolve(outcome)
-        if sent and self._awaited and self._awaited[0] is sent:
-            self._conclude(outcome)
+    def resolve(self, outcome: commands.ActionResult) -> None:
+        sent = self._session.game.resolve(outcome)
+        if sent and sent is self.awaited:
+            self._conclude(sent, outcome)
         elif sent and (
             sent.definition.needs_result or not outcome.ok or outcome.result is not None
         ):
-            self.remember(sent.character, Heard(sent.note(outcome.ok, outcome.result)))
+            self.remember(sent.character, sent.entry(outcome))
+
+    def await_result(self, sent: PendingAction) -> None:
+        if self.awaited is not sent:
+            self._latest = machine.ReplyMachine.awaiting(sent)
+        self._result_timer = self._session.tasks.call_at(
+            now() + self._result_timeout_s,
+            lambda: self._conclude(sent, commands.ActionResult(id=sent.id, ok=False)),
+        )
 
     def advance(self) -> None:
         """Go on with a paused reply or start the next, if it may now."""
-        if self.delivery and not self._line.caller_has_floor:
-            self.delivery.resume()
-        cue = self._cues.first()
-        if cue is None or self.delivery or self._awaited or self._closed:
+        if self.running and not self._session.caller_is_speaking:
+            self.running.apply(self.running.machine.resume(now()))
+        request = next(iter(self.queue), None)
+        if request is None or self.running or self.awaited or self.queue.is_held:
             return
-        if cue.rank > Rank.CALLER and self._line.caller_has_floor:
-            return
-        self._cues.remove(cue)
-        self._start(cue)
+        if request.rank <= Rank.CALLER or not self._session.caller_is_speaking:
+            self.queue.remove(request)
+            self._start(request)
+
+    def settle(self, turn: UserTurn) -> None:
+        turn.is_settled = True
+        if self.running and self.running.request.turn is turn:
+            self.running.apply(self.running.machine.settle())
 
     def interrupt(self) -> None:
-        if self.delivery:
-            self.delivery.interrupt()
+        """Stop every stage at once, and keep only what was heard. Safe to repeat."""
+        if self.running:
+            self.running.apply(self.running.machine.interrupt(now()))
 
-    def cut_in(self) -> tuple[Entry, ...]:
-        """Stop a paused reply. Returns its turn's history, unless an action has made that final."""
-        delivery = self.delivery
-        if delivery is None or not delivery.is_paused:
-            return ()
-        cue = delivery.cue
-        self.interrupt()
-        entries = cue.character.history.since(cue.heard)
-        is_plain = all(isinstance(entry, Answered) for entry in entries[1:])
-        return entries if cue.turn and is_plain and not delivery.acted else ()
-
-    def yield_floor(self) -> None:
+    def defer_ambient(self) -> None:
         """The caller speaks. Ambient talk that has not begun goes back to wait."""
-        if self.delivery and self.delivery.cue.rank > Rank.CALLER and not self.delivery.begun:
-            self._cues.add(self._take_back(self.delivery))
+        if self.running and self.running.request.rank > Rank.CALLER:
+            self._put_back(self.running)
 
     def withdraw(self, turn: UserTurn) -> None:
         """The turn goes on or is discarded. Nothing of its answer has reached the client."""
         turn.drop()
-        if self.delivery and self.delivery.cue.turn is turn:
-            self._take_back(self.delivery)
-        elif cue := self._cues.of(turn):
-            self._cues.remove(cue)
+        self._drop_draft(turn)
+        if self.running and self.running.request.turn is turn:
+            self._put_back(self.running)
+        for request in [each for each in self.queue if each.turn is turn]:
+            self.queue.remove(request)
 
     def hold(self) -> None:
         """Nobody is listening any more, so nothing further begins."""
-        self._closed = True
-        if self.delivery and not self.delivery.begun:
-            self._cues.add(self._take_back(self.delivery))
+        self.queue.is_held = True
+        if self.running:
+            self._put_back(self.running)
         self.interrupt()
-        if self._awaited:
-            self._awaited[1].cancel()
+        if self._result_timer:
+            self._result_timer.cancel()
 
-    def close(self) -> None:
-        self.hold()
-        self._cues.clear()
+    def clear(self, why: NamedError | None = None) -> None:
+        """Drop all that is owed to the conversation so far."""
+        for request in self.queue:
+            self.queue.remove(request, why)
+            self._drop_draft(request.turn)
+        self._stop_awaiting()
+        self.interrupt()
         self._stop_preparing()
 
-    def plays(self, audio: bytes) -> None:
-        self._line.plays(audio)
-
-    def begins(self, cue: ReplyRequest) -> None:
-        cue.character.history.forget(cue.replaces)
-        if cue.heard.text:
-            cue.character.history.add(cue.heard)
-        if cue.turn:
-            self._line.answer_begins(cue.turn)
-
-    def permits(self, cue: ReplyRequest, action: Action) -> bool:
-        """The check at dispatch. If it fails, the reply is made again from the new state."""
-        assert self.delivery
-        if cue.character.rules.permits(action, self._line.game.state):
-            return True
-        self._take_back(self.delivery)
-        cue.remakes += 1
-        if cue.remakes > MAX_REMAKES:
-            cue.occasion = replace(cue.occasion, may_act=False, must_act=False)
-        self._start(cue)
-        return False
-
-    def dispatch(self, cue: ReplyRequest, action: Action, reply_id: str) -> None:
-        game = self._line.game
-        sent = game.record(action, cue.character)
-        needs_result = sent.definition.needs_result
-        self._line.outbox.put(
-            ActionSent(sent.id, reply_id, action.name, action.args, game.version, needs_result)
-        )
-        if needs_result:
-            self.await_result(sent)
-
-    def await_result(self, sent: SentAction) -> None:
-        timed_out, loop = ActionResult(id=sent.id, ok=False), asyncio.get_running_loop()
-        self._awaited = (sent, loop.call_later(self._result_timeout_s, self._conclude, timed_out))
-
-    def ends(self, cue: ReplyRequest, reply: Reply, answered: Answered | None) -> None:
-        assert self.delivery
-        latest = list(self.playouts.items())[1 - KEPT_PLAYOUTS :]
-        self.playouts, self.delivery = dict([*latest, (reply.id, self.delivery.playout)]), None
-        history = cue.character.history
-        history.forget(reply.context.history[: reply.generator.forgotten])
-        if answered:
-            history.add(answered)
-        self._flush_notes(cue.character)
-        self.advance()
-        if self.delivery is None and not self._closed:
-            self.prepare(cue.character)
-
-    def _start(self, cue: ReplyRequest) -> None:
-        manner = cue.manner or self._line.voice_of(cue.character)
-        turn = cue.turn
-        context = self._context(cue.character, cue.occasion, cue.replaces)
-        if turn and turn.draft and (turn.draft.context, turn.draft.manner) == (context, manner):
-            reply, turn.draft = turn.draft, None
-        else:
-            reply = self._make(cue.character, context, manner, Ticket(self._line.id))
-        if turn:
-            turn.drop_draft()
-        self.delivery = Sender(reply, cue, self, self._line.outbox, reply.audio_out)
-
-    def _make(
-        self, character: Character, context: Context, manner: Manner, ticket: Ticket
-    ) -> Reply:
-        self._stop_preparing()
-        ticket.owner = self._owner(character)
-        audio_out = None if character.policy.is_silent else self._line.audio_out
-        return Reply(self._stack, context, manner, audio_out, ticket)
-
-    def _take_back(self, delivery: Sender) -> ReplyRequest:
-        delivery.abandon()
-        self.delivery = None
-        self._flush_notes(delivery.cue.character)
-        return delivery.cue
-
-    def _conclude(self, outcome: ActionResult) -> None:
-        assert self._awaited
-        (sent, timer), self._awaited = self._awaited, None
-        timer.cancel()
-        language = self._line.language_of(sent.character)
-        occasion = sent.outcome(outcome.ok, outcome.result, language)
-        self.cue(ReplyRequest(Rank.OUTCOME, sent.character, occasion, outcome.ref))
-
-    def _expired(self, cue: ReplyRequest) -> None:
-        message = "The event expired before there was a chance to speak. Raise its expires_ms."
-        self._line.outbox.put(Error.of(NamedError("event_expired", message), cue.ref))
-
-    def _occasion(self, turn: UserTurn, heard: str, caller: str | None) -> Occasion:
+    def _request(
+        self, turn: UserTurn, heard: str, manner: Manner, caller: str | None
+    ) -> ReplyRequest:
+        policy = turn.character.policy
         # What was said while a result was open cannot act, or gold could be spent twice.
-        may_act = not (self._awaited or turn.during_action)
-        must_act = may_act and turn.character.policy.acts == "always"
-        if turn.continues and isinstance(earlier := turn.continues[0], Heard):
-            heard = f"{earlier.text.rstrip('.')} {heard}"[-MAX_TRANSCRIPT_CHARS:]
-        return Occasion(heard, from_caller=True, may_act=may_act, must_act=must_act, caller=caller)
+        may_act = not (self.awaited or turn.during_action)
+        must_act = may_act and policy.acts == "always"
+        trigger = Trigger(turn.entry(heard), may_act, must_act, caller=caller)
+        return ReplyRequest(
+            Rank.CALLER,
+            turn.character,
+            trigger,
+            turn.ref,
+            turn,
+            manner,
+            policy.interruptible,
+            turn.continues,
+        )
 
-    def _context(
-        self, character: Character, occasion: Occasion, without: tuple[Entry, ...] = ()
-    ) -> Context:
-        history = character.history.without(without)
-        state = self._line.game.state
-        return Context(character.rules, history, state, occasion, character.language)
+    def _start(self, request: ReplyRequest) -> None:
+        turn = request.turn
+        sender = self._drafts.get(turn) if turn else None
+        wanted = (self._context(request), request.manner)
+        if turn and sender and (sender.reply.context, sender.reply.manner) == wanted:
+            self._drafts.pop(turn).request = request
+        else:
+            self._drop_draft(turn)
+            sender = self._make(request, Ticket(self._session.id))
+        self.running, self._latest = sender, sender.machine
+        sender.apply(sender.machine.commit())
+        if turn is None or turn.is_settled:
+            sender.apply(sender.machine.settle())
+
+    def _make(self, request: ReplyRequest, ticket: Ticket) -> Sender:
+        self._stop_preparing()
+        character = request.character
+        ticket.owner = self._owner(character)
+        manner = request.manner or self._session.voice_of(character)
+        audio_out = None if character.policy.is_silent else self._session.audio_out
+        reply = Reply(self._stack, self._context(request), manner, audio_out, ticket)
+        return Sender(reply, request, self._session, self._carry_out)
+
+    def _carry_out(self, sender: Sender, effect: machine.Effect) -> None:
+        reply, request, outbox = sender.reply, sender.request, self._session.outbox
+        history = request.character.history
+        match effect:
+            case machine.Started():
+                history.forget(request.replaces)
+                if request.trigger.entry:
+                    history.add(request.trigger.entry)
+                if request.turn:
+                    self._session.seal(request.turn)
+                turn_id, name = (
+                    request.turn.turn_id if request.turn else None,
+                    request.character.name,
+                )
+                voice, fields = reply.manner.voice, reply.generator.fields
+                outbox.put(events.ReplyStarted(reply.id, turn_id, name, voice, fields, request.ref))
+            case machine.Acted(sent):
+                outbox.put(self._session.game.record(sent, reply.id))
+                history.add(ActionCall(sent.action, id=sent.id))
+                if self.awaited:
+                    self.await_result(sent)
+            case machine.Paused():
+                outbox.put(events.ReplyPaused(reply.id))
+            case machine.Resumed():
+                outbox.put(events.ReplyResumed(reply.id))
+            case machine.Withdrawn(remake):
+                self._release(sender)
+                if remake:
+                    request.remakes += 1
+                    if request.remakes > MAX_REMAKES:
+                        request.trigger = replace(request.trigger, may_act=False, must_act=False)
+                    self._start(request)
+            case machine.Ended(status, heard):
+                timings = (request.turn.timings if request.turn else {}) | reply.timings
+                outbox.drop_audio()
+                outbox.put(events.ReplyDone(reply.id, status, heard, timings | sender.timings))
+                latest = list(self.playbacks.items())[1 - KEPT_PLAYBACKS :]
+                self.playbacks = dict([*latest, (reply.id, sender.machine.playback)])
+                history.forget(reply.context.history[: reply.generator.forgotten])
+                if said := sender.entry(heard):
+                    history.add(said)
+                self._release(sender)
+                self.advance()
+                if not (self.running or self.queue.is_held):
+                    self.prepare(request.character)
+
+    def _release(self, sender: Sender) -> None:
+        sender.stop()
+        if sender is self.running:
+            self.running = None
+            while self._notes:
+                sender.request.character.history.add(self._notes.popleft())
+
+    def _put_back(self, sender: Sender) -> None:
+        if effects := sender.machine.withdraw():
+            sender.apply(effects)
+            self.queue.add(sender.request)
+
+    def _drop_draft(self, turn: UserTurn | None) -> None:
+        if turn and (draft := self._drafts.pop(turn, None)):
+            draft.apply(draft.machine.withdraw())
+
+    def _conclude(self, sent: PendingAction, outcome: commands.ActionResult) -> None:
+        self._stop_awaiting()
+        trigger = sent.trigger(outcome, self._session.language_of(sent.character))
+        self.request(ReplyRequest(Rank.OUTCOME, sent.character, trigger, outcome.ref))
+
+    def _stop_awaiting(self) -> None:
+        self._latest.stop_awaiting()
+        if self._result_timer:
+            self._result_timer.cancel()
+
+    def _context(self, request: ReplyRequest) -> Context:
+        character, state = request.character, self._session.game.state
+        history = character.history.without(request.replaces)
+        return Context(character.rules, history, state, request.trigger, character.language)
 
     def _owner(self, character: Character) -> str:
         """Each character has a prompt cache of its own."""
-        return f"{self._line.id}/{character.name or ''}"
-
-    def _flush_notes(self, character: Character) -> None:
-        while self._notes:
-            character.history.add(self._notes.popleft())
+        return f"{self._session.id}/{character.name or ''}"
 
     def _stop_preparing(self) -> None:
         if self._prefill:

@@ -14,7 +14,7 @@ from agent.runtime.workers import Priority, Ticket
 from agent.voices.recordings import Recording, is_clipped, reference_from
 from agent.voices.voiceprint import PrintMaker, Voiceprint
 from sessions.conversation.characters import CALLERS_OWN, Character, Characters
-from sessions.listening.user_turn import UserTurn
+from sessions.conversation.user_turn import UserTurn
 from sessions.protocol.events import Error, VoiceEnrolled, VoiceMatched
 from sessions.protocol.outbox import Outbox
 from sessions.speakers.directory import People
@@ -40,7 +40,7 @@ class ReplyVoice:
         self,
         stack: Stack,
         people: People,
-        cast: Characters,
+        characters: Characters,
         outbox: Outbox,
         owner: str,
         speaker: Speaker,
@@ -50,7 +50,7 @@ class ReplyVoice:
         self.notices = []
         self.speaker = speaker
         self._cloner = None
-        if any(character.voice == "clone" for character in cast.members.values()):
+        if any(character.voice == "clone" for character in characters.members.values()):
             if not consent:
                 raise NamedError("consent_required", "The voice 'clone' needs consent: true.")
             if isinstance(stack.tts, CloningSynthesizer):
@@ -119,10 +119,12 @@ class ReplyVoice:
                 self._outbox.put(matched)
         return manner
 
-    async def enrol(self, name: str) -> VoiceEnrolled:
-        if self._enrolments >= MAX_ENROLMENTS:
+    def check_enrolments(self, running: int) -> None:
+        if self._enrolments + running >= MAX_ENROLMENTS:
             raise NamedError("too_many_voices", f"A call may enrol {MAX_ENROLMENTS} voices.")
-        ticket = Ticket(self._ticket.owner, Priority.BACKGROUND)
+
+    async def enrol(self, name: str) -> VoiceEnrolled:
+        ticket, number = Ticket(self._ticket.owner, Priority.BACKGROUND), self.speaker.number
         try:
             heard = self.speaker.recordings
             unclipped = [each for each in heard if not is_clipped(each.samples)]
@@ -130,7 +132,8 @@ class ReplyVoice:
         except Exception as error:
             raise named(error, "speaker embedder") from None
         self._enrolments += 1
-        self.speaker = replace(self.speaker, person=person)
+        if self.speaker.number == number:  # or someone else has spoken meanwhile
+            self.speaker = replace(self.speaker, person=person)
         return VoiceEnrolled(person.id, name)
 
     def close(self) -> None:

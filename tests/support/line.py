@@ -83,6 +83,8 @@ async def dial(agent=PLAIN, turns=None, stack=None, people=None, **start):
         LoadedAgent(None, parse_agent(agent, "test")),
     )
     session = Session(shared, loaded, Start(**start), outbox, Admission("token", Permissions()))
+    outbox.put(session.ready)
+    session.address(session.characters.addressed)
     line = Line(stack, session, outbox)
     line.listening = asyncio.create_task(line.listen())
     try:
@@ -91,6 +93,7 @@ async def dial(agent=PLAIN, turns=None, stack=None, people=None, **start):
         session.close()
         line.listening.cancel()
     await asyncio.sleep(0.001)
+    assert not session.tasks.failed.done()
     assert not is_alone or asyncio.all_tasks() == {asyncio.current_task()}, (
         "the session left tasks running"
     )

@@ -11,7 +11,7 @@ from typing import Any
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from agent.errors import NamedError
+from agent.errors import NamedError, internal_error
 from agent.runtime.tasks import now
 from sessions.permissions import Permissions
 from sessions.protocol import commands, events
@@ -131,10 +131,7 @@ class Connection(ABC):
     @staticmethod
     def _cause(ending: asyncio.Future[Any]) -> NamedError | None:
         outcome = ending.exception() or ending.result()
-        if outcome is None or isinstance(outcome, NamedError):
-            return outcome
-        log.error("A connection failed", exc_info=outcome)
-        return NamedError("internal_error", "The server failed. Its log has the cause.")
+        return outcome if isinstance(outcome, NamedError | None) else internal_error(outcome)
 
     async def _overflow(self) -> NamedError:
         await self.outbox.overflowed.wait()

@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from agent.characters.definition import parse_agent
 from agent.characters.library import BUNDLED, load_agent
 from agent.characters.rules import Action, Rules
-from agent.deciding.context import Answered, Context, Heard, Occasion
+from agent.deciding.context import Context, Trigger
 from agent.deciding.grounder import Grounder
+from agent.deciding.history import CallerTurn, CharacterTurn, GameEvent
 from agent.engines.settings import EngineSettings
 from agent.engines.text.minilm import MiniLm
 from agent.runtime.workers import Ticket
@@ -33,13 +34,13 @@ def plan():
     stack = EngineSettings()
     encoder = MiniLm(stack.grounding, stack.cache_dir)
 
-    def plan(agent, *turns, state=None, **occasion):
-        rules, state, history = Rules(agent), agent.state | (state or {}), ()
+    def plan(agent, *turns, state=None, entry=CallerTurn, may_act=True, history=()):
+        rules, state = Rules(agent), agent.state | (state or {})
         for text in turns:
-            asked = Occasion(text, **{"from_caller": True, "may_act": True} | occasion)
+            asked = Trigger(entry(text), may_act)
             context = Context(rules, history, state, asked)
             made = runner.run(Grounder(encoder).plan(context, rules.moves(state), Ticket("a")))
-            history += (Heard(text), Answered("...", made.decided, unfinished=made.unfinished))
+            history += (CallerTurn(text), CharacterTurn("...", unfinished=made.unfinished))
         return made
 
     with asyncio.Runner() as runner:
@@ -130,13 +131,26 @@ def test_a_question_sets_off_a_lookup_and_nothing_else_does(plan):
 
 
 def test_only_a_caller_who_may_act_can_cause_an_action(plan):
-    assert not plan(TAVERN, "Open the door.", from_caller=False).choices
+    assert not plan(TAVERN, "Open the door.", entry=GameEvent).choices
     assert "still busy" in plan(TAVERN, "Open the door.", may_act=False).line
 
 
-@settings(max_examples=200)
-@given(state=shop.states, first=shop.requests, second=shop.requests)
-def test_no_request_in_any_state_gets_a_forbidden_action(plan, state, first, second):
-    made = plan(SHOP, first, second, state=state)
-    assert bool(made.choices) == bool(made.decided)
-    assert not made.decided or shop.is_allowed(made.decided.name, made.decided.args, state)
+def test_a_question_about_an_action_that_is_gone_is_forgotten(plan):
+    history = (CharacterTurn("Which?", unfinished=Action("gone", {})),)
+    assert plan(TAVERN, "An ale, please.", history=history).decided.args == {"item": "ale"}
+
+
+def test_no_request_in_any_state_gets_a_forbidden_action(plan):
+    acted = set()
+
+    @settings(max_examples=200)
+    @given(state=shop.states, first=shop.requests, second=shop.requests)
+    def check(state, first, second):
+        made = plan(SHOP, first, second, state=state)
+        assert bool(made.choices) == bool(made.decided)
+        if made.decided:
+            assert shop.is_allowed(made.decided.name, made.decided.args, state)
+            acted.add(made.decided.name)
+
+    check()
+    assert acted == SHOP.actions.keys()

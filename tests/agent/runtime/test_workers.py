@@ -92,3 +92,23 @@ def test_the_cores_go_to_the_step_that_is_due_first_and_to_idle_work_last():
     for thread in threads:
         thread.join()
     assert order == ["soon", "late", "idle"]
+
+
+async def test_idle_work_that_waits_for_cores_does_not_hold_its_worker_from_urgent_work(
+    monkeypatch,
+):
+    monkeypatch.setattr("agent.runtime.workers.CORES", cores := Cores(1))
+    worker, order, asked = Worker("test model", cores=1), [], threading.Event()
+    cores.take(holder := Claim(1, lambda: (False, 0, 0)))
+    take = cores.take
+    monkeypatch.setattr(cores, "take", lambda claim: (asked.set(), take(claim)))
+    idle = asyncio.create_task(
+        worker.run(Ticket("a", Priority.BACKGROUND), lambda: order.append("idle"))
+    )
+    await asyncio.to_thread(asked.wait)
+    urgent = asyncio.create_task(worker.run(Ticket("b"), lambda: order.append("urgent")))
+    await asyncio.sleep(0)
+    cores.give_back(holder)
+    await asyncio.wait([idle, urgent])
+    worker.close()
+    assert order == ["urgent", "idle"]

@@ -2,9 +2,12 @@
 
 import asyncio
 import itertools
+import threading
 
 import pytest
 
+from agent.characters.definition import parse_agent
+from agent.characters.jsonpath import StateQueries
 from agent.errors import NamedError
 from tests.support.fakes import hush
 from tests.support.line import PLAIN, SELL_ALE, dial
@@ -257,3 +260,45 @@ async def test_a_state_too_costly_for_the_rules_fails_the_reply_only():
         assert line.values("error", "code") == ["state_too_costly"]
         await line.send("state.set", state=STATE)
         assert (await line.ask("Hello"))["status"] == "completed"
+
+
+@on_virtual_clock
+async def test_an_import_drops_what_was_owed_to_the_old_conversation():
+    async with dial(inn(needs_result=True, say="Enjoy."), audio_out=None) as line:
+        sell_if_possible(line)
+        await line.send("session.export")
+        save = (await line.wait("session.exported"))["data"]
+        await line.ask("An ale")
+        await line.send("event", text="Thunder.", mode="say", ref="old")
+        await line.send("session.import", data=save)
+        await asyncio.sleep(15)
+        await line.send("action.result", id=line.values("action", "id")[0], patch={"gold": 4})
+        assert line.values("reply.done", "text") == [""]
+        assert line.values("error", "ref", code="conversation_replaced") == ["old"]
+        await line.ask("One more")
+        assert "succeeded" not in line.last_prompt() and '"gold": 4' in line.last_prompt()
+        assert len(line.seen("action")) == 2
+
+
+async def test_no_jsonpath_runs_on_the_event_loop(monkeypatch):
+    threads, run = set(), StateQueries._run
+    monkeypatch.setattr(
+        StateQueries, "_run", lambda *given: (threads.add(threading.get_ident()), run(*given))[1]
+    )
+    async with dial(inn(), audio_out=None) as line:
+        sell_if_possible(line)
+        await line.ask("An ale")
+        assert line.seen("action") and threads and threading.get_ident() not in threads
+
+
+@on_virtual_clock
+async def test_an_action_that_is_removed_during_its_reply_is_not_sent():
+    async with dial(inn()) as line:
+        line.stack.llm.answer = lambda _: (
+            SELL_ALE if len(line.stack.llm.prompts) == 1 else {"reply": "No."}
+        )
+        line.stack.tts.delay = 1
+        await line.send("text", text="An ale")
+        await asyncio.sleep(0.5)
+        line.session.characters.addressed.redefine(parse_agent(PLAIN, "test"))
+        assert (await line.wait("reply.done"))["text"] == "No." and not line.seen("action")

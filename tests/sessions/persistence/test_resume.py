@@ -240,3 +240,35 @@ async def test_what_format_1_stored_still_opens(server, tmp_path):
         await call.send("text", text="hello")
         await call.until("reply.started")
     assert "One ale, coming up." in server.prompt()
+
+
+async def test_waiting_events_are_spoken_after_a_resume_or_said_to_have_expired(server):
+    async with wire(server, agent=PLAIN) as old:
+        await old.send("event", text="A long line, and it is cut by the drop.", mode="say")
+        await old.until("reply.started")
+        await old.send("event", text="Too late.", mode="say", ref="brief", expires_ms=500)
+        await old.send("event", text="Last orders!", mode="say", ref="kept")
+        await old.send("ping")
+        await old.until("pong")
+    await asyncio.sleep(0.6)
+    async with asyncio.timeout(20), wire(server, resume=old.resume(), audio_out=None) as new:
+        assert (await new.until("error"))["ref"] == "brief"
+        assert (await new.until("reply.started"))["ref"] == "kept"
+        assert (await new.until("reply.done"))["text"] == "Last orders!"
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [
+        "sessions.listening.transcriber.Transcriber.announce",
+        "sessions.replying.playback.Playback.begin_clause",
+        "sessions.listening.turn_detector.TurnDetector.tick",
+    ],
+)
+async def test_a_task_or_timer_that_fails_ends_its_call_and_says_so(server, monkeypatch, broken):
+    monkeypatch.setattr(broken, lambda *_: 1 / 0)
+    async with asyncio.timeout(20), wire(server, agent=SHOP) as call:
+        await call.socket.send(speech("hello"))
+        error = await call.until("error")
+        await call.socket.wait_closed()
+    assert (error["code"], error["fatal"], call.socket.close_code) == ("internal_error", True, 1011)

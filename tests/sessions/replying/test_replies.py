@@ -223,3 +223,17 @@ async def test_any_mix_of_input_leaves_replies_whole_and_apart(seed):
                 assert event["reply_id"] == running
                 running = None if event["type"] == "reply.done" else running
         assert running is None and not line.seen("error")
+
+
+@on_virtual_clock
+async def test_audio_that_is_held_up_on_its_way_out_is_not_counted_as_heard():
+    async with dial() as line:
+        line.stack.llm.answer = {"reply": "One two three four five six seven eight nine ten."}
+        line.listening.cancel()
+        await line.send("text", text="Count.")
+        await asyncio.sleep(1.5)
+        line.listening = asyncio.create_task(line.listen())
+        await asyncio.sleep(0.4)
+        await line.send("reply.cancel")
+        assert (await line.wait("reply.done"))["text"] == "One two"
+        assert sum(map(len, line.values("audio", "data"))) / 48 <= 400 + 250

@@ -74,8 +74,8 @@ async def test_only_real_turns_move_the_voice_and_a_new_person_is_noticed(tmp_pa
 @on_virtual_clock
 async def test_a_returning_caller_is_named_to_the_client_and_the_agent(tmp_path):
     async with opened(tmp_path) as shared, dial(**shared) as line:
-        with pytest.raises(NamedError, match="too short"):
-            await line.send("voice.enroll", name="Ada", consent=True)
+        await line.send("voice.enroll", name="Ada", consent=True, ref=1)
+        assert "too short" in (await line.wait("error"))["message"] and line.seen("error", ref=1)
         await line.stream(speech(ADA) + speech("um", ms_per_word=16) + hush(5000))
         with pytest.raises(NamedError, match="consent"):
             await line.send("voice.enroll", name="Ada")
@@ -156,6 +156,19 @@ async def test_one_process_sees_what_another_enrols_and_the_count_is_limited(tmp
         assert len(other["people"].directory.people) == 3
         with pytest.raises(NamedError, match="3 voices are enrolled"):
             await other["people"].enrol("d", recorded(ADA), TICKET)
+
+
+@on_virtual_clock
+async def test_the_call_goes_on_during_an_enrolment_which_outlasts_a_hang_up(tmp_path):
+    async with opened(tmp_path) as shared, dial(**shared) as line:
+        await line.stream(speech(ADA) + speech("um", ms_per_word=16) + hush(5000))
+        line.stack.embedder.delay = 3
+        await line.send("voice.enroll", name="Ada", consent=True)
+        await line.send("ping")
+        await line.wait("pong")
+        assert not line.seen("voice.enrolled")
+        await line.session.wind_down(0)
+        assert len(shared["people"].directory.people) == 1
 
 
 ENROL_FOR_EVER = """

@@ -10,7 +10,14 @@ from pydantic import Field
 from pydantic_core import from_json
 
 from agent.characters.rules import Action
-from agent.deciding.context import Answered, Entry, Heard
+from agent.deciding.history import (
+    ActionCall,
+    ActionResult,
+    CallerTurn,
+    CharacterTurn,
+    Entry,
+    GameEvent,
+)
 from sessions.conversation.history import MAX_ENTRIES
 from sessions.protocol.commands import Id
 from web.sockets.realtime.options import Refusal, Strict, checked
@@ -52,7 +59,6 @@ class _Output(_Item):
 class Items:
     def __init__(self) -> None:
         self._items: OrderedDict[str, Item] = OrderedDict()
-        self._entry_ids: dict[str, str] = {}  # where they differ: a call is part of its reply
 
     def __contains__(self, item_id: str) -> bool:
         return item_id in self._items
@@ -66,29 +72,23 @@ class Items:
             raise Refusal("item_not_found", f"There is no item {item_id!r}.", "item_id")
         return self._items[item_id]
 
-    def entry_id(self, item_id: str) -> str:
-        return self._entry_ids.get(self.get(item_id)["id"], item_id)
-
-    def add(self, item: Item, entry_id: str | None = None) -> None:
+    def add(self, item: Item) -> None:
         self._items[item["id"]] = item
-        if entry_id:
-            self._entry_ids[item["id"]] = entry_id
         if len(self._items) > 2 * MAX_ENTRIES:
             self.remove(next(iter(self._items)))
 
     def remove(self, item_id: str) -> None:
         del self._items[item_id]
-        self._entry_ids.pop(item_id, None)
 
     def read(self, given: dict[str, Any]) -> tuple[Item, Entry]:
         """A client's item, as it is shown back and as the history keeps it."""
         item: _Message | _Call | _Output
         if given.get("type") == "function_call":
             item = checked(_Call, given, "item")
-            entry: Entry = Answered("", Action(item.name, _arguments(item.arguments)), id=item.id)
+            entry: Entry = ActionCall(Action(item.name, _arguments(item.arguments)), id=item.id)
         elif given.get("type") == "function_call_output":
             item = checked(_Output, given, "item")
-            entry = Heard(f"({self._called(item.call_id)} returned: {item.output})", item.id)
+            entry = ActionResult(self._called(item.call_id), None, item.output, id=item.id)
         else:
             item = checked(_Message, given, "item")
             entry = _entry(item)
@@ -108,10 +108,14 @@ class Items:
 
 def _entry(message: _Message) -> Entry:
     text = "\n".join(part.text for part in message.content)
-    if message.role == "assistant":
-        return Answered(text, id=message.id)
-    is_user = message.role == "user"
-    return Heard(text if is_user else f"({text})", message.id, from_caller=is_user)
+    kind = (
+        CharacterTurn
+        if message.role == "assistant"
+        else CallerTurn
+        if message.role == "user"
+        else GameEvent
+    )
+    return kind(text, id=message.id)
 
 
 def _arguments(text: str) -> dict[str, Any]:

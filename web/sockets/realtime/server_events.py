@@ -182,7 +182,7 @@ class Translator:
         item = {"id": action.id, "object": "realtime.item", "type": "function_call"}
         item |= {"status": "in_progress", "name": action.name, "call_id": call_id, "arguments": ""}
         previous = self._items.last_id
-        yield from self._open(item, action.reply_id)
+        yield from self._open(item)
         ids = {"response_id": self.response.id, "item_id": action.id, "call_id": call_id}
         kind = "response.function_call_arguments"
         yield told(f"{kind}.delta", **ids, output_index=0, delta=arguments)
@@ -229,11 +229,11 @@ class Translator:
         shown = response.shown(status, status_details=details.get(status), usage=NO_USAGE)
         yield told("response.done", response=shown)
 
-    def _open(self, item: Item, entry_id: str | None = None) -> Iterator[Fields]:
+    def _open(self, item: Item) -> Iterator[Fields]:
         assert self.response
         previous, index = self._items.last_id, len(self.response.output)
         self.response.output.append(item)
-        self._items.add(item, entry_id)
+        self._items.add(item)
         place = {"response_id": self.response.id, "output_index": index}
         yield told("response.output_item.added", **place, item=item)
         yield told("conversation.item.added", item=item, previous_item_id=previous)

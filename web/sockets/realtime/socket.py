@@ -132,7 +132,7 @@ class _Realtime(Connection):
             case "conversation.item.retrieve":
                 self._tell("conversation.item.retrieved", item=self._items.get(event.item_id))
             case "conversation.item.delete":
-                self._control.remove(self._items.entry_id(event.item_id))
+                self._control.remove(self._items.get(event.item_id)["id"])
                 self._items.remove(event.item_id)
                 self._tell("conversation.item.deleted", item_id=event.item_id)
             case "conversation.item.truncate":
@@ -187,7 +187,7 @@ class _Realtime(Connection):
         item, entry = self._items.read(event.item)
         previous, after = event.previous_item_id or self._items.last_id, None
         if previous != self._items.last_id:
-            after = "" if previous == "root" else self._items.entry_id(str(previous))
+            after = "" if previous == "root" else self._items.get(str(previous))["id"]
         self._control.add(entry, after)
         self._items.add(item)
         for kind in ("added", "done"):

@@ -7,9 +7,8 @@ import uuid
 from dataclasses import dataclass, field
 
 from agent.audio.pcm import Samples
-from agent.deciding.context import Entry
+from agent.deciding.history import CallerTurn, Entry
 from agent.engines.base import Transcript
-from agent.replies.reply import Reply
 from agent.runtime.workers import Ticket
 from agent.voices.voiceprint import Voiceprint
 from sessions.conversation.characters import Character
@@ -33,22 +32,21 @@ class UserTurn:
     voiceprint: asyncio.Task[Voiceprint] | None = None
     stopped_at: float = 0.0  # when the caller fell silent
     timings: dict[str, int] = field(default_factory=dict)
-    settled: asyncio.Event = field(default_factory=asyncio.Event)  # an action may be sent
+    is_settled: bool = False  # an action may be sent
     drafting: asyncio.Task[None] | None = None
     judging: asyncio.Task[None] | None = None
-    draft: Reply | None = None
     during_action: bool = False  # spoken while an action waited for its result
     over_reply: bool = False  # begun while a character was making a statement
     continues: tuple[Entry, ...] = ()  # the history of a turn that was answered too soon
     dropped: bool = False
 
-    def drop_draft(self) -> None:
-        for work in (self.drafting, self.judging, self.draft):
-            if work:
-                work.cancel()
-        self.draft = None
+    def entry(self, heard: str) -> CallerTurn:
+        if self.continues and isinstance(earlier := self.continues[0], CallerTurn):
+            heard = f"{earlier.text.rstrip('.')} {heard}"[-MAX_TRANSCRIPT_CHARS:]
+        return CallerTurn(heard, id=self.turn_id)
 
     def drop(self) -> None:
         self.dropped = True
         self.transcript.cancel()
-        self.drop_draft()
+        for work in filter(None, (self.drafting, self.judging)):
+            work.cancel()
