@@ -8,7 +8,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 PACKAGES = ("agent", "sessions", "web")
-OWN_IMPORT = re.compile(rb"^( *from )(?=(?:agent|sessions|web)[\w.]* import )", re.MULTILINE)
+OWN_IMPORT = re.compile(rb"^( *from )(?=(?:agent|sessions|web)[. ])", re.MULTILINE)
 
 
 class NestPackages(BuildHookInterface):
