@@ -2,6 +2,7 @@
 instructions: You are the voice of a smart home. Answer in one short sentence.
 language: en
 voice: match
+max_actions: 3
 state:
   temperature: 19
   front_door: locked

@@ -110,7 +110,7 @@ class Session:
         *,
         manual: bool,
     ) -> None:
-        self.audio_in, self.audio_out = audio_in, audio_out
+        self.audio_in, self.audio_out, self.turns = audio_in, audio_out, turns
         self.caller = ListeningController(
             self._stack, turns, self, self.characters, self.voice, self.scheduler, manual=manual
         )

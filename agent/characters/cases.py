@@ -17,6 +17,13 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
+class Expected(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: str
+    args: JsonObject = {}
+
+
 class Case(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True
@@ -28,6 +35,7 @@ class Case(BaseModel):
     state: JsonObject = {}  # a patch on the agent's own
     action: str | None = None  # None: nothing may happen
     args: JsonObject = {}
+    actions: list[Expected] = []  # in place of those two: all of the conversation's, in order
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
@@ -35,11 +43,17 @@ class Case(BaseModel):
             raise ValueError("a case needs either text or audio")
         if self.args and not self.action:
             raise ValueError("args need an action")
+        if self.action and self.actions:
+            raise ValueError("give action or actions, not both")
         return self
 
     @property
     def expected(self) -> list[tuple[str, dict[str, Any]]]:
-        return [(self.action, self.args)] if self.action else []
+        return (
+            [(self.action, self.args)]
+            if self.action
+            else [(each.name, each.args) for each in self.actions]
+        )
 
 
 def load_cases(path: Path) -> list[Case]:

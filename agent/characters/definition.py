@@ -16,6 +16,7 @@ from pydantic import (
     model_validator,
 )
 
+from agent.characters.expressions import compile_expression
 from agent.characters.jsonpath import compile_test
 from agent.characters.schemas import Schema, prepare
 from agent.characters.state import JsonObject
@@ -25,6 +26,7 @@ from agent.text.languages import Language
 ACTION_KEY = "action"
 # Small models repeat the caller under a key like "say", and answer under this one.
 SPEECH_KEY = "reply"
+MAX_ACTIONS = 8
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 Name = Annotated[str, StringConstraints(pattern=r"^[\w][\w .'’-]*$", max_length=64)]
@@ -47,11 +49,24 @@ class _Part(BaseModel):
         return {k: v for k, v in given.items() if v is not None or k not in cls.model_fields}
 
 
+class Rule(_Part):
+    check: str  # CEL, over `args` and `state`
+    refuse: Line | None = None
+
+    @field_validator("check")
+    @classmethod
+    def _is_an_expression(cls, check: str) -> str:
+        compile_expression(check)
+        return check
+
+
 class ActionDefinition(_Part):
     description: str = Field("", max_length=1000)
     examples: list[Line] = Field([], max_length=50)
     when: str | None = None
     parameters: JsonObject = Field({}, validate_default=True)
+    rules: list[Rule] = Field([], max_length=16)
+    confirm: Line | None = None
     needs_result: bool = False
     lookup: bool = False  # it only fetches information, so a question may set it off
     say: Line | None = None
@@ -77,12 +92,22 @@ class ActionDefinition(_Part):
     @model_validator(mode="after")
     def _lines_name_what_exists(self) -> Self:
         arguments = list(self.parameters.get("properties") or ())  # type: ignore[arg-type]
-        for field in ("say", "ask", "unavailable", "failed"):
+        lines = [
+            (key, getattr(self, key)) for key in ("say", "ask", "confirm", "unavailable", "failed")
+        ]
+        for field, line in [*lines, *(("refuse", rule.refuse) for rule in self.rules)]:
             has_result = self.needs_result and field in ("say", "failed")
-            for name in PLACEHOLDER.findall(getattr(self, field) or ""):
+            for name in PLACEHOLDER.findall(line or ""):
                 if name not in arguments and not (has_result and name.split(".")[0] == "result"):
                     raise ValueError(f"{field}: {{{name}}} is not one of the arguments {arguments}")
         return self
+
+    def with_defaults(self, args: dict[str, Any]) -> dict[str, Any]:
+        """For rules and lines. An optional argument that was not said is not sent."""
+        schemas: Any = self.parameters.get("properties") or {}
+        return {
+            k: v["default"] for k, v in schemas.items() if isinstance(v, dict) and "default" in v
+        } | args
 
 
 class CharacterDefinition(_Part):
@@ -91,6 +116,7 @@ class CharacterDefinition(_Part):
     state: JsonObject = {}
     sees: list[Phrase] | None = Field(None, max_length=200)
     actions: dict[Name, ActionDefinition] = Field({}, max_length=64)
+    max_actions: int = Field(1, ge=1, le=MAX_ACTIONS)
     fields: dict[Name, LiveSchema] = Field({}, max_length=16)
     voice: Phrase | None = None
     language: Language | None = None
@@ -121,7 +147,11 @@ class AgentDefinition(CharacterDefinition):
     def members(self) -> dict[str | None, CharacterDefinition]:
         """Everyone who can speak. The first is addressed at the start; None is the agent itself."""
         members: dict[str | None, CharacterDefinition] = {None: self} if self.instructions else {}
-        members.update(self.characters.items())
+        for name, part in self.characters.items():
+            inherited = (
+                {} if "max_actions" in part.model_fields_set else {"max_actions": self.max_actions}
+            )
+            members[name] = part.model_copy(update=inherited)
         return members
 
     @property

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from agent.characters.definition import CharacterDefinition
-from agent.text.english import FILLER
 
 MAX_FROM_STATE = 40
 MAX_NAME_CHARS = 40
@@ -34,14 +33,15 @@ def hotwords_for(character: CharacterDefinition, state: dict[str, Any]) -> tuple
         *_strings(character.visible(state), names_only=True),
     ]
     chosen: list[str] = []
-    seen = set(FILLER)
+    seen: set[str] = set()
     for name in names:
         name = str(name).replace("_", " ")
         if len(name) > MAX_NAME_CHARS or _word_count(name) > MAX_NAME_WORDS:
             continue
         # "Skim milk" is worth saying once; "a lot of skim milk" then adds nothing.
         words = set(name.lower().split())
-        if _SPEAKABLE.fullmatch(name) and words - seen and len(chosen) < MAX_FROM_STATE:
+        is_new = words - seen and not any(" " in each and f" {each}" in name for each in chosen)
+        if _SPEAKABLE.fullmatch(name) and is_new and len(chosen) < MAX_FROM_STATE:
             chosen.append(name)
             seen |= words
     return tuple(dict.fromkeys([*character.hotwords, *chosen]))

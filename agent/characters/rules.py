@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from agent.characters.definition import ActionDefinition, CharacterDefinition
+from agent.characters.expressions import holds
 from agent.characters.jsonpath import StateQueries
 from agent.characters.schemas import Schema, map_subschemas, violation
 from agent.errors import NamedError
+
+log = logging.getLogger(__name__)
 
 MAX_ENUM_VALUES = 1000
 
@@ -18,6 +22,17 @@ MAX_ENUM_VALUES = 1000
 class Action:
     name: str
     args: dict[str, Any]
+    amends: str | None = field(default=None, compare=False)  # the id of the one that it corrects
+    rival: str | None = field(default=None, compare=False)  # an action that may be meant instead
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """Why an action may not be sent."""
+
+    line: str | None = None  # a broken rule's own
+    argument: str | None = None  # whose value is ruled out
+    bound: tuple[str, float] | None = None  # "minimum" or "maximum"
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,13 +83,40 @@ class Rules:
         self._last = (state, moves)
         return moves
 
-    def permits(self, action: Action, state: dict[str, Any]) -> bool:
-        """Worked out afresh, for the state at the moment of dispatch."""
-        try:
-            schema = _legal(self.character.actions[action.name], StateQueries(state))
-        except (NamedError, KeyError):  # a client may remove a tool during a reply
-            return False
-        return schema is not None and violation(action.args, schema) is None
+    def obstacle(self, action: Action, state: dict[str, Any]) -> Obstacle | None:
+        """None if the action may be sent in this state. Raises `NamedError` if too costly."""
+        definition = self.character.actions.get(action.name)  # a client may have removed it
+        if definition is None or (schema := _legal(definition, StateQueries(state))) is None:
+            return Obstacle()
+        if violation(action.args, schema):
+            return ruled_out(action.args, schema) or Obstacle()
+        for rule in definition.rules:
+            try:
+                if not holds(rule.check, definition.with_defaults(action.args), state):
+                    return Obstacle(rule.refuse)
+            except ValueError as error:
+                log.warning("The rule %r of %s has no value: %r", rule.check, action.name, error)
+                return Obstacle()
+        return None
+
+
+def ruled_out(args: dict[str, Any], schema: Schema) -> Obstacle | None:
+    """The first of these arguments that does not fit. Others may still be missing."""
+    for name, value in args.items():
+        own = schema.get("properties", {}).get(name, schema.get("additionalProperties", True))
+        if own is False:
+            return Obstacle(argument=name)
+        if own is not True and violation(value, _optional(own)):
+            limits = [(key, own[key]) for key in ("minimum", "maximum") if key in own]
+            passed = (limit for limit in limits if violation(value, dict([limit])))
+            return Obstacle(argument=name, bound=next(passed, None))
+    return None
+
+
+def _optional(schema: Schema) -> Schema:
+    return {
+        key: value for key, value in map_subschemas(schema, _optional).items() if key != "required"
+    }
 
 
 def closed_object(properties: dict[str, Schema], required: Iterable[str] | None = None) -> Schema:

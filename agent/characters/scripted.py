@@ -3,15 +3,75 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from agent.characters.definition import PLACEHOLDER, ActionDefinition
+from agent.characters.loader import read_document
+from agent.characters.rules import Obstacle
 
 MAX_LINE_CHARS = 2000
 MAX_OPTIONS_SPOKEN = 5
 MAX_REASON_CHARS = 200
-AS_YOU_WISH = "As you wish."
-STILL_BUSY = "I was still busy with your last request. Ask me again if you want that too."
+COUNTS = ("count", "quantity", "amount")  # as arguments' names
+DEFAULTS: dict[str, dict[str, str]] = read_document(Path(__file__).with_name("lines.yaml"))
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    language: str | None = None  # None: it is never translated
+
+
+@dataclass(frozen=True)
+class Script:
+    """The lines for a caller who speaks `language`."""
+
+    language: str
+    authored_in: str | None = None
+
+    def authored(self, line: str, action: ActionDefinition, args: dict[str, Any]) -> Line:
+        return Line(fill(line, action.with_defaults(args)), self.authored_in)
+
+    def default(self, key: str, value: Any = None) -> Line:
+        language = self.language if key in DEFAULTS.get(self.language, ()) else "en"
+        lines = DEFAULTS[language]
+        conjunction = lines["or" if key in ("which", "either") else "and"]
+        return Line(fill(lines[key], {"value": spoken(value, conjunction)}), language)
+
+    def refusal(self, action: ActionDefinition, args: dict[str, Any], obstacle: Obstacle) -> Line:
+        line = obstacle.line or self._unless_foreign(action.unavailable)
+        if line and set(PLACEHOLDER.findall(line)) <= action.with_defaults(args).keys():
+            return self.authored(line, action, args)
+        if obstacle.bound:
+            return self.default(*obstacle.bound)
+        value = args.get(obstacle.argument or "")
+        return self.default("unavailable" if isinstance(value, str) else "cannot", value)
+
+    def question(
+        self, action: ActionDefinition, args: dict[str, Any], about: str, options: Sequence[Any]
+    ) -> Line:
+        """`about` is the missing argument, in words."""
+        if line := self._unless_foreign(action.ask):
+            return self.authored(line, action, args)
+        if 0 < len(options) <= MAX_OPTIONS_SPOKEN:
+            return self.default("which", list(options))
+        return self.default("how_many" if about in COUNTS else "what", about)
+
+    def failure(self, action: ActionDefinition, args: dict[str, Any], result: Any) -> Line:
+        if action.failed:
+            return self.authored(action.failed, action, args | {"result": result})
+        if isinstance(result, dict):
+            keys = [key for key in ("reason", "message", "error") if key in result]
+            result = result[keys[0]] if keys else None
+        reason = spoken(result)[:MAX_REASON_CHARS].rstrip(".") if isinstance(result, str) else ""
+        return self.default("failed_because" if reason else "failed", reason)
+
+    def _unless_foreign(self, line: str | None) -> str | None:
+        """A plain default in the caller's language is truer than a small model's translation."""
+        is_foreign = self.authored_in not in (None, self.language)
+        return None if is_foreign and self.language in DEFAULTS else line
 
 
 def fill(line: str, values: dict[str, Any]) -> str:
@@ -34,36 +94,3 @@ def spoken(value: Any, conjunction: str = "and") -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return "" if value is None else str(value).replace("_", " ")
-
-
-def refusal(action: ActionDefinition, args: dict[str, Any], value: Any = None) -> str:
-    """`value` is the thing that cannot be had, when the action itself could be."""
-    if action.unavailable and set(PLACEHOLDER.findall(action.unavailable)) <= args.keys():
-        return fill(action.unavailable, args)
-    if isinstance(value, str):
-        return f"Sorry, {spoken(value)} isn't available right now."
-    return "Sorry, I can't do that right now."
-
-
-def question(
-    action: ActionDefinition, args: dict[str, Any], about: str, options: Sequence[Any] | None
-) -> str:
-    """`about` is the missing argument, in words."""
-    if action.ask:
-        return fill(action.ask, args)
-    if options and len(options) <= MAX_OPTIONS_SPOKEN:
-        return f"Which would you like: {spoken(list(options), 'or')}?"
-    if about in ("amount", "count", "number", "quantity"):
-        return "How much?" if about == "amount" else "How many?"
-    return f"{'Which' if options else 'What'} {about}?"
-
-
-def failure(action: ActionDefinition, args: dict[str, Any], result: Any) -> str:
-    if action.failed:
-        return fill(action.failed, args | {"result": result})
-    if isinstance(result, dict):
-        result = next(
-            (result[key] for key in ("reason", "message", "error") if key in result), None
-        )
-    reason = spoken(result)[:MAX_REASON_CHARS].rstrip(".") if isinstance(result, str) else ""
-    return f"Sorry, that didn't work: {reason}." if reason else "Sorry, that didn't work."

@@ -37,7 +37,7 @@ class Context:
     history: tuple[Entry, ...]
     state: dict[str, Any]
     trigger: Trigger
-    language: str | None = None  # as the agent or the session declares it
+    language: str = "en"  # as it was declared, or else last heard
 
     @property
     def character(self) -> CharacterDefinition:

@@ -1,64 +1,64 @@
-"""The state in plain sentences, which a tiny model can read, and those that a question is about."""
+"""What the state says of the things that a turn names. A small model misreads it otherwise."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
-from agent.characters.scripted import spoken
-from agent.deciding.words import words_of
+from agent.characters.rules import Moves, Obstacle
+from agent.characters.scripted import Script, spoken
+from agent.deciding.arguments.slots import slots_of
+from agent.deciding.context import Context
+from agent.deciding.plan import Plan
+from agent.deciding.values.mentions import find
 
 MAX_FACTS = 4
 MAX_FACT_CHARS = 200
-_NAME_KEYS = ("name", "title", "label", "id")
-_IN_LIST = "[]"  # only there is a name what tells one record from another
-_SAME_TOPIC = {"much": "price", "cost": "price", "mani": "left", "money": "gold", "coin": "gold"}
+MAX_NAMES = 2000
 
 
-@dataclass(frozen=True)
-class Fact:
-    sentence: str
-    key: str
-    owner: str = ""
-    value: Any = None  # None for a list
+def with_facts(plan: Plan, context: Context, moves: Moves, script: Script) -> Plan:
+    text, facts = context.trigger.text, dict[str, str]()
+    for name, about in _facts(context.character.visible(context.state)):
+        if len(facts) < MAX_NAMES:
+            facts.setdefault(name, about)
+    named = dict.fromkeys(mention.value for mention in find(text, facts))
+    notes = [f"{spoken(name)}: {facts[name]}"[:MAX_FACT_CHARS] for name in named][:MAX_FACTS]
+    refusals, allowed = [], set()
+    for move in moves.all.values():
+        legal = {value for slot in slots_of(move.legal or {}) for value in slot.values}
+        for slot in slots_of(move.conceivable):
+            for mention in find(text, slot.values):
+                if mention.value in legal:
+                    allowed.add(mention.value)
+                else:
+                    args, obstacle = {slot.name: mention.value}, Obstacle(argument=slot.name)
+                    refusals.append(
+                        (mention.value, script.refusal(move.definition, args, obstacle))
+                    )
+    refusal = next((line for value, line in refusals if value not in allowed), None)
+    return replace(plan, notes=tuple(notes), refusal=refusal)
 
 
-def facts_in(value: Any, key: str = "", owner: str = "") -> Iterator[Fact]:
+def _facts(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
+    """A record in a list goes by its first text, and anything else by its key."""
     if isinstance(value, dict):
-        name = _name_of(value) if owner == _IN_LIST else None
-        for child_key, child in value.items():
-            if name is None or child is not name:
-                yield from facts_in(child, child_key, spoken(name or key))
+        names = [key] if key else []
+        if key == "[]":
+            names = [child for child in value.values() if isinstance(child, str)][:1]
+        plain = {
+            k: v for k, v in value.items() if not isinstance(v, dict | list) and v not in names
+        }
+        yield from ((name, spoken(plain)) for name in names if plain)
+        for name, child in value.items():
+            if not key or isinstance(child, dict | list):
+                yield from _facts(child, name)
     elif isinstance(value, list):
-        names = [_name_of(item) if isinstance(item, dict) else item for item in value]
-        listed = spoken([name for name in names if name is not None]) or "nothing"
-        yield Fact(f"The {spoken(key)} has {listed}."[:MAX_FACT_CHARS], key)
         for item in value:
             if isinstance(item, dict):
-                yield from facts_in(item, key, _IN_LIST)
+                yield from _facts(item, "[]")
+        if not any(isinstance(item, dict | list) for item in value):
+            yield key, spoken(value) or "none"
     elif value is not None:
-        subject = f"{owner} {spoken(key)}".strip()
-        yield Fact(f"The {subject} is {spoken(value)}."[:MAX_FACT_CHARS], key, owner, value)
-
-
-def facts_about(question: str, state: dict[str, Any]) -> list[Fact]:
-    named = {word.stem for word in words_of(question) if word.is_content}
-    topics = named | {_SAME_TOPIC[word] for word in named & _SAME_TOPIC.keys()}
-    ranked = []
-    for fact in facts_in(state):
-        of_owner, of_key = _stems(fact.owner), _stems(fact.key)
-        if named & of_owner or (named if of_owner else topics) & of_key:
-            # What is said of a thing that nobody named is the least likely to be meant.
-            weight = 2 * len(named & of_owner) + len(topics & of_key) - bool(of_owner) / 2
-            ranked.append((weight, fact))
-    best = max((weight for weight, _ in ranked), default=0)
-    return [fact for weight, fact in ranked if weight == best][:MAX_FACTS]
-
-
-def _stems(text: str) -> set[str]:
-    return {word.stem for word in words_of(text)}
-
-
-def _name_of(record: dict[str, Any]) -> Any:
-    return next((record[key] for key in _NAME_KEYS if isinstance(record.get(key), str)), None)
+        yield key, spoken(value)

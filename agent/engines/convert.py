@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import ctypes
 import json
+import math
+import os
 import sys
 from pathlib import Path
 from typing import Any
 
 GGUF_NAME = "model.gguf"
+# Four bits cost a smaller model much of its quality, and it is fast enough without them.
+FOUR_BITS_FROM_PARAMETERS = 1_000_000_000
 
 
 def to_ctranslate2(source: Path, folder: Path) -> None:
@@ -20,14 +25,38 @@ def to_ctranslate2(source: Path, folder: Path) -> None:
 
 
 def to_gguf(source: Path, folder: Path) -> None:
-    """SmolLM2 only: a Llama network with that family's byte-level tokenizer, as Q8_0."""
-    import gguf
-
+    """SmolLM2 only: a Llama network with that family's byte-level tokenizer."""
     config = _read(source / "config.json")
     if config["model_type"] != "llama" or config["vocab_size"] != 49_152:
         raise SystemExit("only SmolLM2 checkpoints convert here; use a GGUF file for other models")
     folder.mkdir()
-    writer = gguf.GGUFWriter(folder / GGUF_NAME, "llama")
+    unquantised = folder / "f16.tmp"
+    try:
+        parameters = _write_f16(source, config, unquantised)
+        _quantise(unquantised, folder / GGUF_NAME, parameters >= FOUR_BITS_FROM_PARAMETERS)
+    finally:
+        unquantised.unlink(missing_ok=True)
+
+
+def _quantise(source: Path, target: Path, four_bits: bool) -> None:
+    import llama_cpp
+
+    options = llama_cpp.llama_model_quantize_default_params()
+    # Q4_K_M runs no faster on a CPU, and takes several times as long to make.
+    options.ftype = (
+        llama_cpp.LLAMA_FTYPE_MOSTLY_Q4_0 if four_bits else llama_cpp.LLAMA_FTYPE_MOSTLY_Q8_0
+    )
+    if llama_cpp.llama_model_quantize(
+        os.fsencode(source), os.fsencode(target), ctypes.pointer(options)
+    ):
+        raise SystemExit("llama.cpp could not quantise the model; is the disk full?")
+
+
+def _write_f16(source: Path, config: dict[str, Any], target: Path) -> int:
+    """Returns the number of parameters."""
+    import gguf
+
+    writer = gguf.GGUFWriter(target, "llama")
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
     writer.add_block_count(config["num_hidden_layers"])
@@ -36,13 +65,11 @@ def to_gguf(source: Path, folder: Path) -> None:
     writer.add_head_count_kv(config["num_key_value_heads"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_rope_freq_base(config["rope_theta"])
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
+    writer.add_file_type(gguf.LlamaFileType.MOSTLY_F16)
     _add_tokenizer(writer, source, config)
-    _add_tensors(writer, source, config)
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
+    parameters = _write_tensors(writer, source / "model.safetensors", config)
     writer.close()
+    return parameters
 
 
 def _add_tokenizer(writer: Any, source: Path, config: dict[str, Any]) -> None:
@@ -66,24 +93,33 @@ def _add_tokenizer(writer: Any, source: Path, config: dict[str, Any]) -> None:
     writer.add_chat_template(_read(source / "tokenizer_config.json")["chat_template"])
 
 
-def _add_tensors(writer: Any, source: Path, config: dict[str, Any]) -> None:
+def _write_tensors(writer: Any, checkpoint: Path, config: dict[str, Any]) -> int:
+    """The header first, so that only one tensor is in memory at a time."""
     import gguf
-    from safetensors.torch import load_file
+    import numpy as np
+    from safetensors import safe_open
 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     head_size = config["hidden_size"] // config["num_attention_heads"]
-    q8 = gguf.GGMLQuantizationType.Q8_0
-    for name, tensor in load_file(source / "model.safetensors").items():
-        weights = tensor.float().numpy()
+    with safe_open(checkpoint, "pt") as file:
+        shapes = {name: file.get_slice(name).get_shape() for name in file.keys()}  # noqa: SIM118
+    types = {name: np.dtype("f4" if len(shape) == 1 else "f2") for name, shape in shapes.items()}
+    for name, shape in shapes.items():
+        target = names.get_name(name, try_suffixes=(".weight",))
+        writer.add_tensor_info(target, shape, types[name], math.prod(shape) * types[name].itemsize)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_ti_data_to_file()
+    for name, shape in shapes.items():
+        # Opened for each tensor, or the pages already read would stay mapped.
+        with safe_open(checkpoint, "pt") as file:
+            tensor = file.get_tensor(name)
+        weights = (tensor.float() if len(shape) == 1 else tensor.half()).numpy()
         if name.endswith(("q_proj.weight", "k_proj.weight")):
             # Transformers rotates a head's two halves; llama.cpp rotates neighbouring pairs.
-            halves = weights.reshape(-1, 2, head_size // 2, weights.shape[1])
-            weights = halves.swapaxes(1, 2).reshape(weights.shape)
-        target = names.get_name(name, try_suffixes=(".weight",))
-        if weights.ndim == 1:
-            writer.add_tensor(target, weights)
-        else:
-            writer.add_tensor(target, gguf.quantize(weights, q8), raw_dtype=q8)
+            weights = weights.reshape(-1, 2, head_size // 2, shape[1]).swapaxes(1, 2).reshape(shape)
+        writer.write_tensor_data(weights)
+    return sum(map(math.prod, shapes.values()))
 
 
 def _read(path: Path) -> Any:

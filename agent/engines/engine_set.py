@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Self
 
 from agent.audio.pcm import RATE, silence
@@ -23,11 +24,16 @@ class EngineSet:
     embedder: base.SpeakerEmbedder
     grounding: base.SentenceEncoder | None = None
     turn_model: base.TurnModel | None = None
+    cache_dir: Path = field(default=Path(), kw_only=True)
 
     @classmethod
     async def configured(cls, settings: EngineSettings) -> Self:
         """The engines that the settings name, not yet started."""
-        return await asyncio.to_thread(lambda: cls(*map(settings.build, ROLES)))
+        return await asyncio.to_thread(
+            lambda: cls(
+                **{role: settings.build(role) for role in ROLES}, cache_dir=settings.cache_dir
+            )
+        )
 
     @property
     def engines(self) -> dict[str, base.Engine]:

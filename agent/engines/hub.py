@@ -104,11 +104,12 @@ def _refusal(error: BaseException | None) -> int | None:
 
 
 Format = Literal["ctranslate2", "gguf"]
+FOLDERS = {"gguf": "gguf-2"}  # `gguf` may hold a large model at 8 bits
 
 
 def derived_folder(model: str, target: str, cache_dir: Path) -> Path:
     source = str(Path(model).expanduser().resolve()) if is_local(model) else model
-    return cache_dir / target / re.sub(r"[^\w.-]+", "--", source).strip("-")
+    return cache_dir / FOLDERS.get(target, target) / re.sub(r"[^\w.-]+", "--", source).strip("-")
 
 
 def convert_once(model: str, files: Sequence[str], target: Format, cache_dir: Path) -> Path:

@@ -105,13 +105,24 @@ class Pool(Engine, Generic[E]):
 
 
 class ChatPool(Pool[ChatModel], ChatModel):
+    async def start(self) -> None:
+        await super().start()
+        self.is_tiny, self.is_strong = self.first.is_tiny, self.first.is_strong
+
     async def prefill(self, messages: Sequence[Message], ticket: Ticket) -> None:
         await self._call(ticket, lambda member: member.prefill(messages, ticket))
 
     def generate(
-        self, messages: Sequence[Message], schema: dict[str, Any], ticket: Ticket
+        self,
+        messages: Sequence[Message],
+        schema: dict[str, Any],
+        ticket: Ticket,
+        *,
+        greedy: bool = False,
     ) -> AsyncGenerator[str]:
-        return self._stream(ticket, lambda member: member.generate(messages, schema, ticket))
+        return self._stream(
+            ticket, lambda member: member.generate(messages, schema, ticket, greedy=greedy)
+        )
 
 
 class SynthesizerPool(Pool[Synthesizer], Synthesizer):

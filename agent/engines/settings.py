@@ -28,7 +28,7 @@ PROFILES = {
         "llm": "llama-server",
         "tts": "fish",
         "embedder": "vibevoice",
-        "grounding": "none",
+        "grounding": "minilm",
         "turn_model": "smart-turn",
     },
 }

@@ -1,26 +1,41 @@
-"""Decides a reply and words it: the plan, then the model under its grammar, or an authored line."""
+"""Decides a reply and words it: the plan, then set lines, or the model under its grammar."""
 
 from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
-from agent.characters import scripted
 from agent.characters.definition import ACTION_KEY
-from agent.characters.rules import Action, Moves
+from agent.characters.rules import Action, Moves, Obstacle
+from agent.characters.scripted import Line, Script
 from agent.deciding.context import Context
-from agent.deciding.history import older_half
-from agent.deciding.plan import MAX_SPEECH_CHARS, Plan, Style
-from agent.engines.base import PromptTooLong
+from agent.deciding.history import CallerTurn, older_half
+from agent.deciding.plan import MAX_SPEECH_CHARS, Plan
+from agent.engines.base import Message, PromptTooLong
 from agent.replies.json_stream import AnswerReader
 from agent.replies.prompt import build_messages
-from agent.replies.repetition import RepetitionFilter
+from agent.replies.speech_filter import SpeechFilter
 from agent.replies.stack import Stack
+from agent.runtime.tasks import ms_since, now
 from agent.runtime.workers import Ticket
 from agent.text.clauses import ClauseSplitter, clauses_of
+from agent.text.languages import identify
+
+DECIDED = ""  # in place of a first clause, when the words depend on how the actions fare
+TURNS_FOR_LANGUAGE = 4
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one action of several."""
+
+    action: Action
+    obstacle: Obstacle | None = None  # it was not sent
+    ok: bool = True
+    result: Any = None
 
 
 async def moves_in(context: Context) -> Moves:
@@ -29,23 +44,23 @@ async def moves_in(context: Context) -> Moves:
 
 
 async def prefill(stack: Stack, context: Context, ticket: Ticket) -> None:
-    """Have the model read what is known of the next prompt, and the planner learn the moves."""
+    """Have the model read what is known of the next prompt, and the decider learn the moves."""
     moves = await moves_in(context)
-    await stack.planner.prepare(moves, ticket)
-    style = stack.planner.style(context.language)
-    if style is Style.TINY and moves.legal and not context.trigger.text:
-        acting = build_messages(context, moves, Plan(must_act=True), style)
-        await stack.llm.prefill(acting, ticket)
-    await stack.llm.prefill(build_messages(context, moves, Plan(), style), ticket)
+    await stack.decider.prepare(moves, ticket)
+    plan = Plan(choices=moves.legal if stack.decider.model_chooses else None)
+    await stack.llm.prefill(_messages(stack, context, moves, plan), ticket)
+    if not context.trigger.text:
+        await stack.decider.read_ahead(moves, ticket)
 
 
 class ReplyGenerator:
-    """`action` and `fields` are known before the first clause."""
+    """`plan` and `fields` are known before the first clause."""
 
     def __init__(self, stack: Stack, context: Context, ticket: Ticket) -> None:
-        self.action: Action | None = None
+        self.plan = Plan()
         self.fields: dict[str, Any] = {}
-        self.unfinished: Action | None = None
+        self.outcomes: asyncio.Future[list[Outcome]] = asyncio.Future()
+        self.timings: dict[str, int] = {}
         self.is_authored = False
         self.forgotten = 0  # history entries that did not fit in the prompt
         self._stack = stack
@@ -53,37 +68,81 @@ class ReplyGenerator:
         self._ticket = ticket
 
     async def clauses(self) -> AsyncGenerator[str]:
-        moves = await moves_in(self._context)
-        if self._context.trigger.line is None:
-            plan = await self._stack.planner.plan(self._context, moves, self._ticket)
-        else:
-            plan = Plan(line=self._context.trigger.line)
-        if self._context.trigger.must_act and moves.legal and not plan.must_act:
-            plan = Plan(moves.legal, must_act=True)
-        self.action, self.unfinished = plan.decided, plan.unfinished
-        if moves.fields or self._line(plan) is None:
-            async with aclosing(self._within_context(moves, plan)) as written:
+        await self._decide()
+        plan, is_worded = self.plan, False
+        if plan.choices is not None or self._moves.fields or self._needs_words(plan):
+            async with aclosing(self._written(plan)) as written:
+                async for clause in written:
+                    is_worded = True
+                    yield clause
+        outcomes = [Outcome(action) for action in self.plan.actions]
+        if len(outcomes) > 1:
+            yield DECIDED
+            outcomes = await self.outcomes
+        lines = [self._line(outcome) for outcome in outcomes]
+        unworded = [each.action for each, line in zip(outcomes, lines, strict=True) if line is None]
+        if unworded and not is_worded:
+            async with aclosing(self._written(Plan(tuple(unworded)), words_only=True)) as written:
                 async for clause in written:
                     yield clause
-        for clause in clauses_of(self._line(plan) or ""):
-            self.is_authored = True
-            yield clause
+        for line in self._without_repeats(outcomes, lines):
+            text = await self._stack.translator.text(line, self._context.language, self._ticket)
+            for clause in clauses_of(text):
+                self.is_authored = True
+                yield clause
 
-    def _line(self, plan: Plan) -> str | None:
-        """What is said in place of the model's words, if anything."""
-        if self.action is None:
-            return plan.line
-        definition = self._context.character.actions[self.action.name]
+    async def _decide(self) -> None:
+        context, began = self._context, now()
+        self._moves = await moves_in(context)
+        entries = (context.trigger.entry, *reversed(context.history))
+        said = [entry.text for entry in entries if isinstance(entry, CallerTurn)]
+        language = await asyncio.to_thread(identify, said[:TURNS_FOR_LANGUAGE], context.language)
+        self._context = context = replace(context, language=language)
+        self._script = Script(language, context.character.language)
+        if context.trigger.line is None:
+            self.plan = await self._stack.decider.plan(
+                context, self._moves, self._script, self._ticket
+            )
+            self.timings["decide"] = ms_since(began)
+        else:
+            self.plan = Plan(lines=(Line(context.trigger.line),))
+
+    def _needs_words(self, plan: Plan) -> bool:
+        """Whether the model words the reply, and can before anything has been sent."""
+        if len(plan.actions) == 1:
+            return self._line(Outcome(plan.actions[0])) is None
+        return not (plan.actions or plan.lines)
+
+    def _line(self, outcome: Outcome) -> Line | None:
+        """None if the author left the words to the model."""
+        definition, args = self._context.character.actions[outcome.action.name], outcome.action.args
+        if outcome.obstacle:
+            return self._script.refusal(definition, args, outcome.obstacle)
         if definition.needs_result:
-            return ""
-        return definition.say and scripted.fill(definition.say, self.action.args)
+            return Line("")
+        if not outcome.ok:
+            return self._script.failure(definition, args, outcome.result)
+        return (
+            None
+            if definition.say is None
+            else self._script.authored(definition.say, definition, args)
+        )
 
-    async def _within_context(self, moves: Moves, plan: Plan) -> AsyncGenerator[str]:
+    def _without_repeats(self, outcomes: list[Outcome], lines: list[Line | None]) -> list[Line]:
+        spoken: list[Line] = []
+        for outcome, line, before in zip(outcomes, lines, [None, *lines], strict=False):
+            if line and line != before:
+                spoken.append(line)
+            elif line and line.text and outcome.ok and not outcome.obstacle:
+                spoken.append(self._script.default("another"))
+        return [*spoken, *self.plan.lines]
+
+    async def _written(self, plan: Plan, *, words_only: bool = False) -> AsyncGenerator[str]:
         while True:
             history = self._context.history[self.forgotten :]
             try:
                 context = replace(self._context, history=history)
-                async with aclosing(self._generate(context, moves, plan)) as written:
+                async with aclosing(self._generate(context, plan, words_only)) as written:
                     async for clause in written:
                         yield clause
                 return
@@ -93,31 +152,53 @@ class ReplyGenerator:
                     raise
                 self.forgotten += older_half(history)
 
-    async def _generate(self, context: Context, moves: Moves, plan: Plan) -> AsyncGenerator[str]:
-        style = self._stack.planner.style(context.language)
-        messages = build_messages(context, moves, plan, style)
-        schema = plan.schema(moves, style)
-        repetition = RepetitionFilter(context, plan, style)
+    async def _generate(
+        self, context: Context, plan: Plan, words_only: bool
+    ) -> AsyncGenerator[str]:
+        stack, moves = self._stack, replace(self._moves, fields={}) if words_only else self._moves
+        schema = plan.schema(moves, context.character.max_actions)
         reader, splitter = AnswerReader(schema), ClauseSplitter()
-        async with aclosing(self._stack.llm.generate(messages, schema, self._ticket)) as pieces:
+        speech = None
+        messages = _messages(stack, context, moves, plan)
+        async with aclosing(stack.llm.generate(messages, schema, self._ticket)) as pieces:
             async for piece in pieces:
-                speech = reader.feed(piece)
+                words = reader.feed(piece)
                 if reader.decision is None:
                     continue
-                self.fields = dict(reader.decision)
-                if chosen := self.fields.pop(ACTION_KEY, None):
-                    self.action = Action(chosen["name"], chosen["args"])
-                if self._line(plan) is not None:
-                    return
-                for clause in splitter.feed(speech):
-                    if not repetition.admits(clause):
+                if speech is None:
+                    if not (words_only or await self._adopt(reader.decision)):
                         return
-                    yield clause
-                    if repetition.has_enough:
-                        return
-        reader.finish()
+                    speech = SpeechFilter(
+                        stack.decider.interpreter, context, moves, plan, self._ticket
+                    )
+                for clause in splitter.feed(words):
+                    for admitted in await speech.feed(clause):
+                        yield admitted
+                if speech.is_over:
+                    break
+            else:
+                reader.finish()
+        assert speech
         # At the length limit the grammar closes the string in the middle of a word.
-        if len(reader.speech) < MAX_SPEECH_CHARS or not repetition.said:
-            for clause in splitter.finish():
-                if repetition.admits(clause):
-                    yield clause
+        if len(reader.speech) < MAX_SPEECH_CHARS or not speech.said:
+            for admitted in await speech.feed("".join(splitter.finish()), is_last=True):
+                yield admitted
+        if line := speech.instead(self._script):
+            self.plan = replace(self.plan, lines=(line,))
+
+    async def _adopt(self, decision: dict[str, Any]) -> bool:
+        """Takes the model's fields and choice. Returns whether its words are wanted too."""
+        self.fields = dict(decision)
+        if chosen := self.fields.pop(ACTION_KEY, None):
+            calls = chosen if isinstance(chosen, list) else [chosen]
+            actions = [Action(call["name"], call["args"]) for call in calls]
+            self.plan = await self._stack.decider.reviewed(
+                actions, self._context, self._moves, self._script, self._ticket
+            )
+            return self.plan.actions == tuple(actions) and self._needs_words(self.plan)
+        return self._needs_words(self.plan)
+
+
+def _messages(stack: Stack, context: Context, moves: Moves, plan: Plan) -> list[Message]:
+    chooses = stack.decider.model_chooses or plan.choices is not None
+    return build_messages(context, moves, plan, chooses=chooses, short=stack.llm.is_tiny)

@@ -17,7 +17,7 @@ from agent.audio.pcm import OutputFormat, Resampler, Samples, Sound, encode
 from agent.deciding.context import Context
 from agent.engines.base import AdaptingSynthesizer, TimedSound
 from agent.errors import NamedError, named
-from agent.replies.generator import ReplyGenerator
+from agent.replies.generator import DECIDED, ReplyGenerator
 from agent.replies.stack import Stack
 from agent.runtime.tasks import all_of, ms_since, now
 from agent.runtime.workers import Ticket
@@ -60,7 +60,7 @@ class Reply:
         self.manner = manner
         self.generator = ReplyGenerator(stack, context, ticket)
         self.failure: NamedError | None = None
-        self.timings: dict[str, int] = {}
+        self.timings = self.generator.timings
         self._stack = stack
         self._runs_out_at = 0.0
         self.audio_out = audio_out
@@ -94,7 +94,7 @@ class Reply:
     async def _speak(self) -> None:
         try:
             while (text := await self._clauses.get()) is not None:
-                if self.audio_out is None:
+                if self.audio_out is None or text == DECIDED:
                     await self._pieces.put(Clause(text, ms=0))
                 else:
                     await self._synthesize(Clause(text), self.audio_out)

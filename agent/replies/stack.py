@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import asyncio
 import logging
 
-from agent.deciding.grounder import Grounder
-from agent.deciding.plan import Planner, WholeGrammar
+from agent.deciding.decider import Decider
 from agent.engines.engine_set import EngineSet
 from agent.engines.native import release_freed_memory
 from agent.replies.audio_cache import AudioCache
-from agent.runtime.workers import STARTUP
-from agent.text.english import SMALL_TALK
+from agent.replies.translation import Translator
+from agent.text.languages import identify
 from agent.voices.library import VoiceLibrary
 
 log = logging.getLogger(__name__)
@@ -18,13 +18,12 @@ log = logging.getLogger(__name__)
 
 class Stack(EngineSet):
     async def start(self) -> None:
-        await super().start()
+        await asyncio.gather(super().start(), asyncio.to_thread(identify, ["Hello."], "en"))
         self.audio_cache = AudioCache()
         self.library = await VoiceLibrary.measure(self.tts, self.embedder)
-        self.planner: Planner = WholeGrammar()
-        if self.grounding:
-            await self.grounding.encode(SMALL_TALK, STARTUP)
-            self.planner = Grounder(self.grounding, tiny_model=self.llm.is_tiny)
+        self.translator = Translator(self.llm)
+        self.decider = Decider(self.llm, self.grounding, self.cache_dir)
+        await self.decider.start()
         release_freed_memory()
         for role, model in self.models.items():
             log.info("%s: %s", role, model)

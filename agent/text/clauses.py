@@ -128,3 +128,11 @@ def _word_count(text: str) -> int:
     return len(
         re.findall(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\s\u3000-\u9fff\uff00-\uffef]+", text)
     )
+
+
+def sentences_of(text: str) -> list[str]:
+    return [part for part in re.split(r"(?<=[.!?…।؟])\s+|(?<=[。！？])", text) if part.strip()]
+
+
+def ends_sentence(clause: str) -> bool:
+    return bool(_SENTENCE_END.search(f"{clause} ") or _WIDE_SENTENCE_END.search(clause))

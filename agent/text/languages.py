@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+import functools
+from collections.abc import Iterable
+from typing import Annotated, Any
 
 import langcodes
 from pydantic import AfterValidator, StringConstraints
 
 # Country codes and everyday names that are typed for a language, and Whisper's own spellings.
 _ALIASES = {"cn": "zh", "jp": "ja", "cmn": "zh", "mandarin": "zh", "jw": "jv", "nb": "no"}
+LIKELY, SURE_OF_LANGUAGE = 0.1, 0.45  # among over a hundred languages
+LEAD = 30  # times as likely as the expected one
+MAX_IDENTIFIED_CHARS = 300
 
 
 def language_code(text: str) -> str:
@@ -32,3 +37,22 @@ Language = Annotated[str, StringConstraints(max_length=40), AfterValidator(langu
 
 def language_name(code: str) -> str:
     return langcodes.Language.get(code).display_name()
+
+
+def identify(texts: Iterable[str], expected: str) -> str:
+    """That of the first text which leaves no doubt. A few words often do not."""
+    for text in texts:
+        chances = dict(_identifier().rank(text.lower()[:MAX_IDENTIFIED_CHARS]))
+        likeliest = max(chances, key=chances.__getitem__)
+        if chances.get(expected, 0) >= LIKELY:
+            break
+        if chances[likeliest] >= max(SURE_OF_LANGUAGE, LEAD * chances.get(expected, 0)):
+            return _ALIASES.get(likeliest, likeliest)
+    return expected
+
+
+@functools.cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -76,9 +76,15 @@ def start_fields(agent: str, cases: Sequence[Case] = ()) -> dict[str, Any]:
     members = parse_agent(start["agent"], str(path)).members
     for number, case in enumerate(cases, 1):
         part = members.get(case.character) if case.character else next(iter(members.values()))
-        if part is None or (case.action and case.action not in part.actions):
-            name = case.action if part else case.character
-            raise NamedError("invalid_cases", f"Case {number} names {name!r}, which {path} lacks.")
+        absent = (
+            [name for name, _ in case.expected if name not in part.actions]
+            if part
+            else [case.character]
+        )
+        if absent:
+            raise NamedError(
+                "invalid_cases", f"Case {number} names {absent[0]!r}, which {path} lacks."
+            )
     return start
 
 

@@ -5,16 +5,18 @@ from __future__ import annotations
 import asyncio
 import uuid
 from collections import OrderedDict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from agent.characters import scripted
 from agent.characters.definition import ActionDefinition
-from agent.characters.rules import Action
+from agent.characters.rules import Action, Obstacle
+from agent.characters.scripted import Script
 from agent.characters.state import as_text, merge_patch
 from agent.deciding import history
 from agent.deciding.context import Trigger
 from agent.errors import NamedError
+from agent.replies.generator import Outcome
 from sessions.conversation.characters import Character, Characters
 from sessions.persistence.snapshot import SavedAction
 from sessions.protocol.commands import ActionResult, Ref
@@ -35,6 +37,8 @@ class PendingAction:
     id: str = field(default_factory=lambda: f"action_{uuid.uuid4().hex[:16]}")
     answered: bool = False
     checked_at: Ref = 0  # the version of the state that allowed it
+    obstacle: Obstacle | None = None  # from its last check
+    result: ActionResult | None = None
     is_forgotten: bool = False  # its conversation was replaced by a save file
     definition: ActionDefinition = field(init=False)
 
@@ -42,6 +46,11 @@ class PendingAction:
         # An agent's file may have changed before its call was resumed.
         actions = self.character.rules.character.actions
         self.definition = actions.get(self.action.name) or ActionDefinition.model_validate({})
+
+    @property
+    def outcome(self) -> Outcome:
+        result = self.result or ActionResult(id=self.id)
+        return Outcome(self.action, self.obstacle, result.ok, result.result)
 
     def entry(self, outcome: ActionResult) -> history.ActionResult:
         detail = None if outcome.result is None else as_text(outcome.result)[:MAX_RESULT_CHARS]
@@ -52,10 +61,13 @@ class PendingAction:
         definition, args = self.definition, self.action.args
         line = None
         if outcome.ok and definition.say:
-            line = scripted.fill(definition.say, {"result": outcome.result} | args)
-        elif not outcome.ok and (definition.failed or language == "en"):
-            line = scripted.failure(definition, args, outcome.result)
-        return Trigger(self.entry(outcome), line=line)
+            line = Script(language).authored(
+                definition.say, definition, {"result": outcome.result} | args
+            )
+        elif not outcome.ok:
+            line = Script(language).failure(definition, args, outcome.result)
+        is_fit = line and line.language in (None, language)
+        return Trigger(self.entry(outcome), line=line.text if line and is_fit else None)
 
 
 class GameState:
@@ -63,6 +75,8 @@ class GameState:
         self.state = state
         self.version: Ref = 0
         self._limits = limits
+        self._heard = asyncio.Event()
+        self._updates = self._updates_at_action = 0
         self._sent: OrderedDict[str, PendingAction] = OrderedDict()
 
     def set(self, state: dict[str, Any], version: Ref | None = None) -> None:
@@ -71,6 +85,8 @@ class GameState:
         if version is None:
             version = self.version + 1 if isinstance(self.version, int) else 0
         self.version = version
+        self._updates += 1
+        self._heard.set()
 
     def patch(self, patch: dict[str, Any], version: Ref | None = None) -> None:
         try:
@@ -84,18 +100,31 @@ class GameState:
         """The check at dispatch, off the event loop. It starts again if the state moves on."""
         for _ in range(MAX_CHECKS):
             state, rules, pending.checked_at = self.state, pending.character.rules, self.version
-            allowed = await asyncio.to_thread(rules.permits, pending.action, state)
+            try:
+                pending.obstacle = await asyncio.to_thread(rules.obstacle, pending.action, state)
+            except NamedError:  # too costly to check
+                pending.obstacle = Obstacle()
             if state is self.state:
                 pending.checked_at = self.version
                 break
-        return allowed
+        return pending.obstacle is None
+
+    async def answer_to(self, sent: PendingAction, timeout_s: float) -> None:
+        """Until the game has sent its result or a new state, or has stayed silent."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timeout_s):
+                while not sent.answered and self._updates == self._updates_at_action:
+                    self._heard.clear()
+                    await self._heard.wait()
 
     def record(self, sent: PendingAction, reply_id: str) -> ActionSent:
-        self._sent[sent.id] = sent
+        self._sent[sent.id], self._updates_at_action = sent, self._updates
         if len(self._sent) > MAX_REMEMBERED_ACTIONS:
             self._sent.popitem(last=False)
         name, args, needs_result = sent.action.name, sent.action.args, sent.definition.needs_result
-        return ActionSent(sent.id, reply_id, name, args, sent.checked_at, needs_result)
+        return ActionSent(
+            sent.id, reply_id, name, args, sent.checked_at, needs_result, sent.action.amends
+        )
 
     def forget_actions(self) -> None:
         for sent in self._sent.values():
@@ -131,5 +160,6 @@ class GameState:
             return None
         if outcome.patch is not None:
             self.patch(outcome.patch)
-        sent.answered = True
+        sent.answered, sent.result = True, outcome
+        self._heard.set()
         return None if sent.is_forgotten else sent

@@ -127,6 +127,7 @@ class ActionSent(Event):
     args: dict[str, Any]
     state_version: Ref
     needs_result: bool
+    amends: str | None = None
 
 
 @dataclass(frozen=True)

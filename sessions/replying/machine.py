@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -61,7 +62,7 @@ class ReplyMachine:
     def __init__(self) -> None:
         self.state = State.DRAFTED
         self.playback = Playback()
-        self.action: PendingAction | None = None
+        self.unsent: list[PendingAction] = []
         self.awaited: PendingAction | None = None  # sent, and its result has not come
         self._paused_in = State.DONE
         self._is_ready = self._is_settled = False
@@ -88,6 +89,10 @@ class ReplyMachine:
             return self._is_settled
         return self.state is State.COMMITTED and self._is_ready
 
+    @property
+    def may_act(self) -> bool:
+        return self.state is State.SPEAKING and bool(self.unsent) and not self.awaited
+
     def heard(self, now: float) -> str:
         return self.playback.text_until(self.playback.heard_ms(now))
 
@@ -99,23 +104,28 @@ class ReplyMachine:
         self._is_settled = True
         return []
 
-    def ready(self, action: PendingAction | None) -> list[Effect]:
+    def ready(self, actions: Sequence[PendingAction]) -> list[Effect]:
         """It has been decided, and its first clause is there."""
         if not self._is_ready:
-            self._is_ready, self.action = True, action
+            self._is_ready, self.unsent = True, list(actions)
         return self._go_on(self.state)
 
     def start(self, *, allowed: bool = True) -> list[Effect]:
-        """`allowed` is whether its action passed the check against the latest state."""
+        """`allowed` is whether its first action passed the check against the latest state."""
         if not self.may_start:
             return []
         if not allowed:
             return self.withdraw(remake=True)
         self.state = State.SPEAKING
-        if self.action is None:
-            return [Started()]
-        self.awaited = self.action if self.action.definition.needs_result else None
-        return [Started(), Acted(self.action)]
+        return [Started(), *self.act()]
+
+    def act(self, *, allowed: bool = True) -> list[Effect]:
+        """Send the next action, or pass over it."""
+        if not self.may_act:
+            return []
+        action = self.unsent.pop(0)
+        self.awaited = action if allowed and action.definition.needs_result else None
+        return [Acted(action)] if allowed else []
 
     def pause(self, now: float) -> list[Effect]:
         if not self.is_running or self.state is State.PAUSED:
@@ -158,7 +168,7 @@ class ReplyMachine:
         return self._go_on(State.DONE) if self.state is State.AWAITING_RESULT else []
 
     def _go_on(self, state: State) -> list[Effect]:
-        self.state = State.HOLDING if state is State.COMMITTED and self.action else state
+        self.state = State.HOLDING if state is State.COMMITTED and self.unsent else state
         return []
 
     def _end(self, status: Status, heard: str) -> list[Effect]:

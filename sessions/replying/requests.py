@@ -21,6 +21,7 @@ from sessions.conversation.user_turn import UserTurn
 from sessions.protocol.commands import Ref
 from sessions.protocol.events import Error
 from sessions.protocol.outbox import Outbox
+from sessions.settings import TurnSettings
 
 MAX_WAITING = 32
 
@@ -32,6 +33,7 @@ class SessionView(Protocol):
     outbox: Outbox
     tasks: TaskGroup
     game: GameState
+    turns: TurnSettings
     audio_in: InputFormat
     audio_out: OutputFormat | None
 

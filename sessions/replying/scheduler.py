@@ -286,14 +286,18 @@ class Scheduler:
         self.request(ReplyRequest(Rank.OUTCOME, sent.character, trigger, outcome.ref))
 
     def _stop_awaiting(self) -> None:
-        self._latest.stop_awaiting()
+        effects = self._latest.stop_awaiting()
+        if self.running:
+            self.running.apply(effects)
         if self._result_timer:
             self._result_timer.cancel()
 
     def _context(self, request: ReplyRequest) -> Context:
         character, state = request.character, self._session.game.state
         history = character.history.without(request.replaces)
-        return Context(character.rules, history, state, request.trigger, character.language)
+        return Context(
+            character.rules, history, state, request.trigger, self._session.language_of(character)
+        )
 
     def _owner(self, character: Character) -> str:
         """Each character has a prompt cache of its own."""

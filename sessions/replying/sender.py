@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 from agent.audio.pcm import SAMPLE_BYTES
@@ -54,20 +55,28 @@ class Sender:
     def entry(self, heard: str) -> CharacterTurn | None:
         """For the history, if it ended with this much heard."""
         generator = self.reply.generator
-        entry = CharacterTurn(heard, generator.fields, generator.unfinished, id=self.reply.id)
-        return entry if heard or entry.unfinished or (entry.fields and generator.action) else None
+        entry = CharacterTurn(heard, generator.fields, generator.plan.unfinished, id=self.reply.id)
+        return (
+            entry
+            if heard or entry.unfinished or (entry.fields and generator.plan.actions)
+            else None
+        )
 
     async def _run(self) -> None:
-        reply, machine = self.reply, self.machine
+        reply, machine, game = self.reply, self.machine, self._session.game
         piece = await reply.next_piece()
-        action = reply.generator.action
-        self.apply(machine.ready(PendingAction(action, self.request.character) if action else None))
+        actions = [
+            PendingAction(each, self.request.character) for each in reply.generator.plan.actions
+        ]
+        self.apply(machine.ready(actions))
         while not machine.is_speaking:
             await self._until(lambda: machine.may_start)
             if reply.failure:
                 return self._finish()
-            allowed = not machine.action or await self._session.game.allows(machine.action)
-            self.apply(machine.start(allowed=allowed))
+            self.apply(machine.start(allowed=not actions or await game.allows(actions[0])))
+        if len(actions) > 1:
+            await self._send_the_rest(actions)
+            piece = await reply.next_piece()
         while piece is not None:
             if isinstance(piece, Clause):
                 await self._until(lambda: machine.state is State.SPEAKING)
@@ -77,6 +86,17 @@ class Sender:
             piece = await reply.next_piece()
         await self._until_ahead_by(0)
         return self._finish()
+
+    async def _send_the_rest(self, actions: list[PendingAction]) -> None:
+        """Each is checked against the state as the game has left it after the one before."""
+        machine, game = self.machine, self._session.game
+        for before, action in pairwise(actions):
+            if not before.obstacle:
+                await game.answer_to(before, self._session.turns.next_action_ms / 1000)
+            while action in machine.unsent:
+                await self._until(lambda: machine.may_act)
+                self.apply(machine.act(allowed=await game.allows(action)))
+        self.reply.generator.outcomes.set_result([action.outcome for action in actions])
 
     def _finish(self) -> None:
         if self.reply.failure:

@@ -15,7 +15,7 @@ import antiphon
 from agent.audio.file_reader import wav_bytes
 from agent.audio.pcm import RATE, encode
 from tests.conftest import FEMALE, MALE
-from tests.support.servers import COMMAND, clean_environment, command_server
+from tests.support.servers import COMMAND, TEST_CHAT_MODEL, clean_environment, command_server
 
 BRIEF = {"instructions": "Answer in one short sentence.", "language": "en"}
 QUESTION = "Could you please tell me what the capital of France is?"
@@ -108,11 +108,11 @@ async def test_a_spoken_order_becomes_a_valid_action(real_server, recording):
     assert [(a["name"], a["args"]) for a in reply.actions] == [("sell", {"item": "bread"})]
 
 
-async def test_the_models_in_use_are_named_and_a_fallback_is_announced(real_server):
+async def test_the_models_in_use_are_named(real_server):
     async with antiphon.connect(real_server) as call:
         engines, notices = call.ready["engines"], call.ready["notices"]
     assert engines["asr"] == "openai/whisper-base"
-    assert ("SmolLM2" in engines["llm"]) == any("fallback" in notice for notice in notices)
+    assert engines["llm"] == TEST_CHAT_MODEL and not notices
     assert httpx.get(f"{real_server}/ready").json()["engines"] == engines
 
 

@@ -117,7 +117,7 @@ class FakeChat(Fake, base.ChatModel):
     async def prefill(self, messages, ticket):
         pass
 
-    async def generate(self, messages, schema, ticket):
+    async def generate(self, messages, schema, ticket, *, greedy=False):
         if len(messages) > self.max_messages:
             raise base.PromptTooLong(len(messages), self.max_messages)
         self.prompts.append(messages)

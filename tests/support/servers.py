@@ -16,10 +16,12 @@ from web.service import Service
 from web.settings import load_settings
 
 COMMAND = str(Path(sys.executable).with_name("antiphon"))
+TEST_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def clean_environment(**extra):
-    return {k: v for k, v in os.environ.items() if not k.startswith("ANTIPHON_")} | extra
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith("ANTIPHON_")}
+    return inherited | {"ANTIPHON_LLM__MODEL": TEST_CHAT_MODEL} | extra
 
 
 @contextmanager

@@ -20,6 +20,7 @@ AGENT = {
         },
         "buy": {
             "description": "Buy things from the customer.",
+            "examples": ["I'd like to sell you my ale."],
             "parameters": {
                 "properties": {
                     "items": {

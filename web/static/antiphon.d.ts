@@ -70,6 +70,7 @@ export interface Events {
     args: JsonObject;
     state_version: Ref;
     needs_result: boolean;
+    amends: string | null;
   };
   "reply.text": { reply_id: string; text: string };
   "reply.timing": {

@@ -11,9 +11,9 @@ const MOUTHS = {
 };
 
 const RULES = {
-  sell: (state, { item }) => ({
-    gold: state.gold - state.stock.find(({ name }) => name === item).price,
-    stock: state.stock.map((ware) => (ware.name === item ? { ...ware, left: ware.left - 1 } : ware)),
+  sell: (state, { item }, count = 1) => ({
+    gold: state.gold - count * (state.stock.find(({ name }) => name === item)?.price ?? 0),
+    stock: state.stock.map((ware) => (ware.name === item ? { ...ware, left: ware.left - count } : ware)),
   }),
   open_door: () => ({ door: "open" }),
   close_door: () => ({ door: "closed" }),
@@ -35,6 +35,7 @@ export class Tavern {
   };
 
   #scene;
+  #lastSale;
 
   static async open(stage) {
     const drawing = await (await fetch(new URL("tavern.svg", import.meta.url))).text();
@@ -45,8 +46,12 @@ export class Tavern {
   }
 
   /** The change that an action makes, as a merge patch. */
-  patchFor({ name, args }, state) {
-    return RULES[name]?.(state, args);
+  patchFor({ id, name, args, amends }, state) {
+    // "No, the mead" takes the last sale back.
+    const refund = amends && amends === this.#lastSale?.id && RULES.sell(state, this.#lastSale.args, -1);
+    this.#lastSale = name === "sell" ? { id, args } : undefined;
+    const patch = RULES[name]?.({ ...state, ...refund }, args);
+    return patch && { ...refund, ...patch };
   }
 
   showState({ gold, door, stock }) {

@@ -3,6 +3,7 @@ instructions: >-
   You sell ale, mead, stew, bread and wine, for gold coins.
   Answer your guest in one or two short sentences.
 language: en
+max_actions: 4
 hotwords: [Mira]
 state:
   gold: 12

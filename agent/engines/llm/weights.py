@@ -10,7 +10,7 @@ from agent.engines.convert import GGUF_NAME
 from agent.errors import NamedError
 
 DEFAULT_CHAT_MODEL = "Qwen/Qwen2.5-1.5B-Instruct-GGUF/qwen2.5-1.5b-instruct-q4_k_m.gguf"
-FALLBACK_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+FALLBACK_CHAT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 SMOLLM_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 
 
@@ -52,7 +52,7 @@ def _default(cache_dir: Path) -> ChatWeights:
             pass
     fallback = find_chat_weights(FALLBACK_CHAT_MODEL, cache_dir)
     notice = (
-        f"The hub does not serve {repo} here, so the much smaller fallback "
+        f"The hub does not serve {repo} here, so the fallback "
         f"{FALLBACK_CHAT_MODEL} is answering. Set llm.model to a GGUF file for better answers."
     )
     return ChatWeights(fallback.path, fallback.name, notice)

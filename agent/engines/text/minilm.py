@@ -26,7 +26,7 @@ MAX_CACHED = 10_000
 
 
 class MiniLmOptions(EngineOptions):
-    model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 class MiniLm(Threaded, SentenceEncoder):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from agent.characters.definition import parse_agent
 from agent.characters.hotwords import hotwords_for
-from agent.characters.rules import Action, Rules
+from agent.characters.rules import Action, Obstacle, Rules
 from agent.characters.schemas import violation
 from agent.deciding.plan import Plan
 from agent.errors import NamedError
@@ -36,8 +36,8 @@ def test_the_grammars_schema_and_the_dispatch_check_allow_exactly_the_legal_move
     moves = RULES.moves(state)
     answer = {"action": {"name": action.name, "args": action.args}, "reply": "x"}
     allowed = bool(shop.is_allowed(action.name, action.args, state))
-    assert (violation(answer, Plan(moves.legal).schema(moves)) is None) == allowed
-    assert RULES.permits(action, state) == allowed
+    assert (violation(answer, Plan(choices=moves.legal).schema(moves)) is None) == allowed
+    assert (RULES.obstacle(action, state) is None) == allowed
     assert RULES.moves(state) is moves
 
 
@@ -59,7 +59,8 @@ def test_an_optional_argument_with_no_value_left_is_dropped_and_types_still_hold
 def test_a_costly_path_is_stopped_and_named(test, state):
     with pytest.raises(NamedError, match="too many steps"):
         rulebook(when=test).moves(state)
-    assert not rulebook(when=test).permits(Action("go", {}), state)
+    with pytest.raises(NamedError, match="too many steps"):
+        rulebook(when=test).obstacle(Action("go", {}), state)
 
 
 @pytest.mark.parametrize(
@@ -72,6 +73,10 @@ def test_a_costly_path_is_stopped_and_named(test, state):
         ({"parameters": {"properties": {"a": {}}, "required": ["b"]}}, "'b' is required"),
         ({"say": "One {item}."}, r"say: \{item\} is not one of the arguments"),
         ({"say": "Got {result}."}, "say"),
+        ({"confirm": "Sell {item}?"}, r"confirm: \{item\} is not one"),
+        ({"rules": [{"check": "args.n <="}]}, r"rules\.0\.check: .*not valid CEL"),
+        ({"rules": [{"check": "gold > 1"}]}, "Write args.gold or state.gold"),
+        ({"rules": [{"check": "true", "refuse": "No {x}."}]}, "refuse"),
     ],
 )
 def test_a_faulty_rule_is_refused_at_load(action, cause):
@@ -101,3 +106,39 @@ def test_hotwords_are_the_names_that_matter_once_each_and_no_secrets():
         "fire ale",
         "Zorvath",
     )
+
+
+TRADE = {
+    "parameters": {
+        "properties": {"item": {"type": "string"}, "count": {"type": "integer", "default": 1}}
+    },
+    "rules": [
+        {"check": "args.count <= state.stock[args.item].left", "refuse": "Too few."},
+        {"check": "state.stock[args.item].price * args.count <= state.gold", "refuse": "Too dear."},
+    ],
+}
+
+
+@given(st.integers(0, 6), st.integers(0, 6), st.integers(0, 20), st.none() | st.integers(1, 6))
+def test_each_rule_has_its_own_refusal(price, left, gold, count):
+    state = {"gold": gold, "stock": {"ale": {"price": price, "left": left}}}
+    args, wanted = {"item": "ale"} | ({"count": count} if count else {}), count or 1
+    obstacle = rulebook(**TRADE).obstacle(Action("go", args), state)
+    expected = "Too few." if wanted > left else "Too dear." if price * wanted > gold else None
+    assert (obstacle and obstacle.line) == expected
+
+
+def test_a_rule_without_a_value_forbids_and_gives_no_false_reason():
+    assert rulebook(**TRADE).obstacle(Action("go", {"item": "ale"}), {}) == Obstacle()
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "state.l.all(a, state.l.all(b, state.l.all(c, true)))",
+        "size(['ab']" + ".map(x, x + x)" * 33 + ") > 0",
+    ],
+)
+def test_a_costly_rule_is_stopped_and_named(check):
+    with pytest.raises(NamedError, match="takes too long"):
+        rulebook(rules=[{"check": check}]).obstacle(Action("go", {}), {"l": list(range(999))})

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 import soundfile
 
-from agent.engines.llm.weights import FALLBACK_CHAT_MODEL
 from agent.engines.settings import EngineSettings
 from tests.conftest import FEMALE, MALE
 from tests.support.mock_fish import MockFish
 from tests.support.mock_http import KEY
+from tests.support.servers import TEST_CHAT_MODEL
 
 REFERENCE_TEXT = "This is how I sound on an ordinary day, when I am reading aloud to a friend."
 TONE = (0.3 * np.sin(np.arange(16_000 * 12) / 9)).astype(np.float32)
@@ -37,7 +37,7 @@ def llama_server():
     return {
         "engine": "llama-server",
         "binary": binary,
-        "model": FALLBACK_CHAT_MODEL,
+        "model": TEST_CHAT_MODEL,
         "slots": 2,
         "context": 2048,
         "temperature": 0,

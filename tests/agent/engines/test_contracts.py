@@ -14,7 +14,6 @@ from agent.characters.loader import read_document
 from agent.characters.rules import closed_object
 from agent.characters.schemas import violation
 from agent.engines.base import VAD_FRAME, Hints, Message, PromptTooLong
-from agent.engines.llm.weights import FALLBACK_CHAT_MODEL
 from agent.runtime.workers import Ticket
 from agent.voices.library import unit
 from tests.agent.engines.conftest import fish_options, started
@@ -24,6 +23,7 @@ from tests.support.mock_embeddings import MockEmbeddings
 from tests.support.mock_fish import MockFish, MockOmni
 from tests.support.mock_http import KEY
 from tests.support.mock_qwen import MockVllm, ScriptedQwen, stand_in_for_vllm
+from tests.support.servers import TEST_CHAT_MODEL
 from web.settings import load_settings
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -68,7 +68,7 @@ def options_for(request, cleanup):
             model = tiny_models.save_qwen(folder("qwen"))
             return qwen | {"backend": "transformers", "model": model, "aligner": aligner}
         case "llama-cpp":
-            return {"model": FALLBACK_CHAT_MODEL, "temperature": 0}
+            return {"model": TEST_CHAT_MODEL, "temperature": 0}
         case "llama-server":
             return request.getfixturevalue("llama_server")
         case "piper":

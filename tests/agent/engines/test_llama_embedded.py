@@ -1,4 +1,4 @@
-"""llama.cpp in process, on the real fallback model."""
+"""llama.cpp in process, on the real 135M model."""
 
 import asyncio
 import json
@@ -12,18 +12,18 @@ from agent.deciding.plan import Plan
 from agent.engines.base import Message
 from agent.engines.llm.llama_cpp.model import EmbeddedLlama
 from agent.engines.llm.llama_cpp.options import LlamaCppOptions
-from agent.engines.llm.weights import FALLBACK_CHAT_MODEL
 from agent.engines.settings import EngineSettings
 from agent.errors import NamedError
 from agent.runtime.workers import Ticket
 from tests.support import shop
+from tests.support.servers import TEST_CHAT_MODEL
 
 SENTENCE = {"type": "string", "maxLength": 60}
 
 
 @pytest.fixture(scope="module")
 def model():
-    options = LlamaCppOptions(model=FALLBACK_CHAT_MODEL, temperature=0, context=1024)
+    options = LlamaCppOptions(model=TEST_CHAT_MODEL, temperature=0, context=1024)
     model = EmbeddedLlama(options, EngineSettings().cache_dir)
     asyncio.run(model.start())
     yield model
@@ -86,7 +86,7 @@ async def test_two_hundred_generations_under_the_whole_grammar_hold_no_forbidden
         state = shop.random_state(chance)
         moves = rules.moves(state)
         # Made to act wherever it can, so that abstaining cannot pass the test.
-        schema = Plan(moves.legal, must_act=bool(moves.legal)).schema(moves)
+        schema = Plan(choices=moves.legal, must_act=bool(moves.legal)).schema(moves)
         schema["properties"]["reply"] = {"const": "."}
         request = chance.choice(shop.FRAMES).format(chance.choice(shop.GOODS))
         if action := (await answer(model, [Message("user", request)], schema))["action"]:
@@ -98,3 +98,24 @@ async def test_two_hundred_generations_under_the_whole_grammar_hold_no_forbidden
 async def test_a_value_from_the_state_that_would_crash_the_grammar_is_refused(model):
     with pytest.raises(NamedError, match="a value below"):
         await answer(model, [Message("user", "Hello")], {"enum": [1, -(2**63)]})
+
+
+async def test_likelihoods_share_one_among_the_options_and_follow_the_opening(model):
+    question, options = (
+        [Message("user", "Name a capital.")],
+        [" Paris.", " Rome.", " Rome or Milan."],
+    )
+    for country, likeliest in (("France", 0), ("Italy", 1)):
+        chances = await model.likelihoods(
+            question, f"The capital of {country} is", options, Ticket("a")
+        )
+        assert sum(chances) == pytest.approx(1) and chances[likeliest] == max(chances)
+
+
+async def test_a_new_conversation_starts_from_the_cache_of_one_that_opened_alike(model, evaluated):
+    long = [Message("system", "Be kind and patient. " * 30), Message("user", "")]
+    await model.prefill(long, Ticket("first"))
+    await model.prefill([Message("user", "Something else.")], Ticket("other"))
+    evaluated.clear()
+    await model.prefill(long, Ticket("second"))
+    assert not evaluated

@@ -14,7 +14,7 @@ def remote(monkeypatch, tmp_path):
     """A hub that serves the repositories in `served`, and refuses the rest while `online`."""
 
     class Remote:
-        served = ("HuggingFaceTB/SmolLM2-135M-Instruct",)
+        served = ("HuggingFaceTB/SmolLM2-1.7B-Instruct",)
         online = True
         conversions = 0
 
@@ -40,7 +40,7 @@ def remote(monkeypatch, tmp_path):
 
 def test_a_refused_default_falls_back_says_so_and_starts_again_offline(remote, tmp_path):
     first = find_chat_weights(None, tmp_path)
-    assert "SmolLM2-135M" in first.name and "fallback" in first.notice
+    assert "SmolLM2-1.7B" in first.name and "fallback" in first.notice
     remote.online = False
     assert find_chat_weights(None, tmp_path) == first
     assert remote.conversions == 1

@@ -194,22 +194,38 @@ async def test_a_commit_alone_starts_no_response(server):
 async def test_a_function_call_waits_for_the_client_and_follows_tool_choice(server):
     async with realtime(server.url) as client:
         await client.update(tools=[SELL], output_modalities=["text"], instructions="Be a barman.")
-        server.llm.answer = SELL_ALE
+        server.llm.answer = SELL_ALE | {"action": [SELL_ALE["action"]]}
         await client.add("An ale.")
         (call,) = (await client.respond(tool_choice={"type": "function", "name": "sell"}))["output"]
-        assert '"null"' not in json.dumps(server.llm.schemas[-1])
+        assert server.llm.schemas[-1]["properties"]["action"]["minItems"] == 1
         output = {"type": "function_call_output", "call_id": call["call_id"], "output": "sold"}
         await client.send("conversation.item.create", item=output)
         server.llm.answer = {"reply": "Enjoy."}
         await client.respond(tool_choice="none", instructions="Be curt.")
         assert server.llm.prompts[-1][0].content.startswith("Be curt.")
         assert server.said()[-1] == "(sell returned: sold)" and '"ale"' in server.said()[1]
-        server.llm.answer = {"action": {"name": "sell", "args": {"item": "gin"}}, "reply": "Here."}
+        server.llm.answer = {
+            "action": [{"name": "sell", "args": {"item": "gin"}}],
+            "reply": "Here.",
+        }
         await client.send("response.create")
         assert (await client.until("error"))["error"]["code"] == "bad_model_output"
         failed = (await client.until("response.done"))["response"]
     assert (failed["status"], failed["output"]) == ("failed", [])
     assert server.llm.prompts[-1][0].content.startswith("Be a barman.")
+
+
+async def test_calls_come_together_unless_the_client_forbids_it(server):
+    async with realtime(server.url) as client:
+        await client.update(tools=[SELL], output_modalities=["text"])
+        server.llm.answer = SELL_ALE | {"action": [SELL_ALE["action"]] * 2}
+        await client.add("Two ales.")
+        one, other = (await client.respond())["output"]
+        assert one["name"] == other["name"] == "sell" and one["call_id"] != other["call_id"]
+        done = [e for e in client.events if e["type"] == "response.function_call_arguments.done"]
+        assert [event["output_index"] for event in done] == [0, 1]
+        server.llm.answer = SELL_ALE
+        assert len((await client.respond(parallel_tool_calls=False))["output"]) == 1
 
 
 async def test_cancel_truncate_insert_and_delete_change_what_the_model_reads(server):
@@ -287,7 +303,7 @@ async def test_live_state_and_voice_events_come_only_when_asked_for(server):
     async with realtime(server.url, extra_query={"extensions": "1"}) as client:
         await client.update(tools=[tool], audio={"output": {"voice": "match"}})
         await client.send("antiphon.state.set", state={"stock": ["cider"]})
-        server.llm.answer = {"action": None, "reply": "Yes."}
+        server.llm.answer = {"action": [], "reply": "Yes."}
         await client.speak(fake("hello", then_s=2))
         await client.until("response.done")
     assert "cider" in json.dumps(server.llm.schemas[-1])

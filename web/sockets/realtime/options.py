@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from agent.audio.pcm import Encoding, InputFormat, OutputFormat
-from agent.characters.definition import AgentDefinition, parse_agent
+from agent.characters.definition import MAX_ACTIONS, AgentDefinition, parse_agent
 from agent.characters.state import JsonObject
 from agent.errors import NamedError
 from agent.replies.stack import Stack
@@ -138,7 +138,7 @@ class Behaviour(Strict):
     tools: list[Tool] = Field([], max_length=64)
     tool_choice: Literal["auto", "none", "required"] | NamedTool = "auto"
     max_output_tokens: TokenLimit = "inf"
-    parallel_tool_calls: bool | None = Field(None, exclude=True)  # it allows, and does not oblige
+    parallel_tool_calls: bool | None = None
 
 
 class ResponseOptions(Behaviour):
@@ -161,7 +161,7 @@ class SessionOptions(Behaviour):
         return self.model_copy(update={name: getattr(response, name) for name in own})
 
     def shown(self) -> dict[str, Any]:
-        shown = self.model_dump(exclude_none=True)
+        shown = self.model_dump(exclude_none=True, exclude={"parallel_tool_calls"})
         nulls = dict.fromkeys(AudioIn.nullable())
         shown["audio"]["input"] = nulls | shown["audio"]["input"]
         return shown
@@ -188,6 +188,7 @@ class SessionOptions(Behaviour):
             detection.silence_duration_ms,
         )
         changes = {
+            "next_action_ms": 0,  # a client answers its calls only after the response
             "speech_threshold": detection.threshold,
             "pre_roll_ms": detection.prefix_padding_ms,
             "quick_end_ms": silence_ms or round(defaults.quick_end_ms * patience),
@@ -216,6 +217,7 @@ class SessionOptions(Behaviour):
         definition = {
             "instructions": self.instructions or DEFAULT_INSTRUCTIONS,
             "actions": {t.name: t.action for t in tools},
+            "max_actions": 1 if self.parallel_tool_calls is False else MAX_ACTIONS,
             "language": heard.language,
             "hotwords": list(filter(None, hotwords))[:200],
         }

@@ -181,13 +181,13 @@ class Translator:
         call_id, arguments = action.id.replace("action", "call"), as_text(action.args)
         item = {"id": action.id, "object": "realtime.item", "type": "function_call"}
         item |= {"status": "in_progress", "name": action.name, "call_id": call_id, "arguments": ""}
-        previous = self._items.last_id
+        previous, index = self._items.last_id, len(self.response.output)
         yield from self._open(item)
         ids = {"response_id": self.response.id, "item_id": action.id, "call_id": call_id}
         kind = "response.function_call_arguments"
-        yield told(f"{kind}.delta", **ids, output_index=0, delta=arguments)
+        yield told(f"{kind}.delta", **ids, output_index=index, delta=arguments)
         item |= {"status": "completed", "arguments": arguments}
-        yield told(f"{kind}.done", **ids, output_index=0, name=action.name, arguments=arguments)
+        yield told(f"{kind}.done", **ids, output_index=index, name=action.name, arguments=arguments)
         yield from self._close(item, previous)
 
     def _words(self, event: events.ReplyText) -> Iterator[Fields]:

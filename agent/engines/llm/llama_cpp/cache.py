@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import llama_cpp
 
 SEQUENCE = llama_cpp.llama_seq_id(0)
+NEARLY_SAME_TOKENS = 100
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,15 @@ class PrefixCache:
     def reuse(self, owner: str, prompt: Sequence[int]) -> int:
         """Leave the longest known prefix of the prompt in the model, and return its length."""
         if owner != self._owner:
-            own = self._saved.pop(owner, None)
+            # Another owner's may serve better: calls to one agent open alike.
+            best = max(
+                self._saved.values(), key=lambda each: _shared(each.tokens, prompt), default=None
+            )
+            self._saved.pop(owner, None)
             self._set_aside()
             self._owner = owner
-            if own and _shared(own.tokens, prompt) > _shared(self._tokens(), prompt):
-                self._restore(own)
+            if best and _shared(best.tokens, prompt) > _shared(self._tokens(), prompt):
+                self._restore(best)
         self._cut_to(_shared(self._tokens(), prompt))
         return self._llama.n_tokens
 
@@ -53,11 +58,18 @@ class PrefixCache:
         size = llama_cpp.llama_state_seq_get_size(self._llama.ctx, SEQUENCE)
         if not self._llama.n_tokens or size > self._max_bytes:
             return
+        tokens = self._tokens()
         while size + sum(len(saved.data) for saved in self._saved.values()) > self._max_bytes:
-            self._saved.popitem(last=False)
+            # The oldest goes, unless one is nearly the same as this and so costs little to lose.
+            alike = (
+                owner
+                for owner, saved in self._saved.items()
+                if len(saved.tokens) - _shared(saved.tokens, tokens) <= NEARLY_SAME_TOKENS
+            )
+            del self._saved[next(alike, next(iter(self._saved)))]
         data = (ctypes.c_uint8 * size)()
         llama_cpp.llama_state_seq_get_data(self._llama.ctx, data, size, SEQUENCE)
-        self._saved[self._owner] = _Saved(self._tokens(), data)
+        self._saved[self._owner] = _Saved(tokens, data)
 
     def _restore(self, saved: _Saved) -> None:
         self._cut_to(0)

@@ -14,6 +14,7 @@ from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 from llguidance import LLMatcher
 from llguidance.llamacpp import lltokenizer_from_vocab
 from numpy.typing import NDArray
+from scipy.special import softmax
 
 from agent.characters.schemas import compile_grammar
 from agent.engines.base import ChatModel, Message, PromptTooLong, Threaded
@@ -26,7 +27,7 @@ from agent.runtime.workers import Ticket
 
 CPU_PROMPT_CHUNK = 16  # tokens between two chances to stop
 GPU_PROMPT_CHUNK = 512
-TINY_BELOW_PARAMETERS = 400_000_000
+LEAST_SHARE = 0.05
 TOP_K = 40
 MIN_P = 0.05
 # The grammar leaves this to the model in case it is the start of a longer token, which is rare.
@@ -54,7 +55,7 @@ class EmbeddedLlama(Threaded, ChatModel):
             n_gpu_layers=self._options.gpu_layers,
             verbose=False,
         )
-        self.is_tiny = llama_cpp.llama_model_n_params(self._llama.model) < TINY_BELOW_PARAMETERS
+        self.judge_by_size(llama_cpp.llama_model_n_params(self._llama.model), self._options.strong)
         self._cache = PrefixCache(self._llama, self._options.cache_mb << 20)
         vocabulary = llama_cpp.llama_model_get_vocab(self._llama.model)
         assert vocabulary is not None
@@ -67,25 +68,69 @@ class EmbeddedLlama(Threaded, ChatModel):
         self._template = self._load_template()
 
     async def prefill(self, messages: Sequence[Message], ticket: Ticket) -> None:
-        # Each chunk is a job of its own, so that a committed reply can overtake between two.
         prompt = await self.worker.run(ticket, lambda: self._open_prompt(messages))
+        await self._read(_cache_key(ticket.owner, messages), prompt, ticket)
+
+    def generate(
+        self,
+        messages: Sequence[Message],
+        schema: dict[str, Any],
+        ticket: Ticket,
+        *,
+        greedy: bool = False,
+    ) -> AsyncGenerator[str]:
+        temperature = 0 if greedy else self._options.temperature
+        return self.worker.stream(
+            ticket, lambda: self._decode(messages, schema, ticket.owner, temperature)
+        )
+
+    async def likelihoods(
+        self, messages: Sequence[Message], opening: str, options: Sequence[str], ticket: Ticket
+    ) -> list[float]:
+        key = str(hash(tuple(messages)))  # every caller of an agent asks the same question
+        prompt = await self.worker.run(ticket, lambda: self.tokenize(messages, opening))
+        await self._read(key, prompt[:-1], ticket)
+
+        def weigh() -> list[float]:
+            spelled = [
+                self._llama.tokenize(self._defuse(each).encode(), add_bos=False) for each in options
+            ]
+            return self._weigh(key, prompt, spelled, 1.0)
+
+        return await self.worker.run(ticket, weigh) if options else []
+
+    async def _read(self, key: str, prompt: list[int], ticket: Ticket) -> None:
+        """Each chunk is a job of its own, so that a more urgent one can overtake between two."""
 
         def evaluate_chunk() -> bool:
-            done = self._cache.reuse(_cache_key(ticket.owner, messages), prompt)
+            done = self._cache.reuse(key, prompt)
             self._llama.eval(prompt[done : done + self._chunk])
             return self._llama.n_tokens < len(prompt)
 
         while await self.worker.run(ticket, evaluate_chunk):
             pass
 
-    def generate(
-        self, messages: Sequence[Message], schema: dict[str, Any], ticket: Ticket
-    ) -> AsyncGenerator[str]:
-        return self.worker.stream(ticket, lambda: self._decode(messages, schema, ticket.owner))
+    def _weigh(
+        self, key: str, prompt: list[int], options: list[list[int]], share: float
+    ) -> list[float]:
+        """Divides `share` among the options. The model is asked only where likely ones part."""
+        if len(options) == 1 or share < LEAST_SHARE or not all(options):
+            return [share / len(options)] * len(options)
+        firsts = list(dict.fromkeys(option[0] for option in options))
+        chances = np.ones(1)
+        if len(firsts) > 1:
+            pending = prompt[self._cache.reuse(key, prompt[:-1]) :]
+            self._llama.eval(pending)
+            chances = softmax(self._logits()[firsts])
+        shares = {}
+        for first, chance in zip(firsts, chances, strict=True):
+            rests = [option[1:] for option in options if option[0] == first]
+            shares[first] = iter(self._weigh(key, [*prompt, first], rests, share * float(chance)))
+        return [next(shares[option[0]]) for option in options]
 
-    def tokenize(self, messages: Sequence[Message]) -> list[int]:
+    def tokenize(self, messages: Sequence[Message], opening: str = "") -> list[int]:
         chat: Any = [{"role": m.role, "content": self._defuse(m.content)} for m in messages]
-        text = self._template(messages=chat, enable_thinking=False).prompt
+        text = self._template(messages=chat, enable_thinking=False).prompt + self._defuse(opening)
         tokens = self._llama.tokenize(text.encode(), add_bos=False, special=True)
         room = self._options.context - self._options.max_tokens
         if len(tokens) > room:
@@ -101,7 +146,7 @@ class EmbeddedLlama(Threaded, ChatModel):
         return one[: llama_cpp.Llama.longest_token_prefix(one, other)]
 
     def _decode(
-        self, messages: Sequence[Message], schema: dict[str, Any], owner: str
+        self, messages: Sequence[Message], schema: dict[str, Any], owner: str, temperature: float
     ) -> Iterator[str]:
         prompt = self.tokenize(messages)
         try:
@@ -125,7 +170,7 @@ class EmbeddedLlama(Threaded, ChatModel):
                     self._llama.eval(pending[: self._chunk])
                     if pending := pending[self._chunk :]:
                         yield ""
-                tokens = [self._sample(allowed)]
+                tokens = [self._sample(allowed, temperature)]
                 if tokens == [self._grammar_tokenizer.eos_token]:
                     return
             grammar.consume_tokens(tokens)
@@ -137,16 +182,18 @@ class EmbeddedLlama(Threaded, ChatModel):
                 "invalid_schema", f"The grammar failed while decoding: {grammar.get_error()}"
             )
 
-    def _sample(self, allowed: NDArray[np.uint8]) -> int:
-        size = self._llama.n_vocab()
+    def _logits(self) -> NDArray[np.float32]:
         pointer = llama_cpp.llama_get_logits_ith(self._llama.ctx, -1)
-        candidates = np.flatnonzero(allowed[:size])
-        logits = np.ctypeslib.as_array(pointer, (size,))[candidates].astype(np.float64)
-        if self._options.temperature == 0:
+        return np.ctypeslib.as_array(pointer, (self._llama.n_vocab(),))
+
+    def _sample(self, allowed: NDArray[np.uint8], temperature: float) -> int:
+        candidates = np.flatnonzero(allowed[: self._llama.n_vocab()])
+        logits = self._logits()[candidates].astype(np.float64)
+        if temperature == 0:
             return int(candidates[logits.argmax()])
         best = np.argpartition(logits, -min(TOP_K, len(logits)))[-TOP_K:]
         below_top = logits[best] - logits.max()
-        weights = np.exp(below_top / self._options.temperature) * (below_top >= np.log(MIN_P))
+        weights = np.exp(below_top / temperature) * (below_top >= np.log(MIN_P))
         return int(self._random.choice(candidates[best], p=weights / weights.sum()))
 
     def _load_template(self) -> Callable[..., Any]:

@@ -16,7 +16,7 @@ from typing import Any
 
 import httpx
 
-from agent.engines.base import ChatModel, Message, PromptTooLong
+from agent.engines.base import STRONG_FROM_PARAMETERS, ChatModel, Message, PromptTooLong
 from agent.engines.llm.control_tokens import defuse_any
 from agent.engines.llm.llama_server.options import LlamaServerOptions
 from agent.engines.llm.llama_server.process import LlamaProcess
@@ -68,6 +68,10 @@ class LlamaServer(ChatModel):
             self._context = int(properties["default_generation_settings"]["n_ctx"])
             slots = int(properties["total_slots"])
             self.model = name or PureWindowsPath(properties["model_path"]).name  # either slash
+        models = await self._remote.json("GET", "/v1/models")
+        with self._remote.expecting("/v1/models"):
+            about = models["data"][0].get("meta") or {}  # a proxy may leave it out
+            self.judge_by_size(about.get("n_params", STRONG_FROM_PARAMETERS), self._options.strong)
         self._slots = Slots(slots)
         self.details = {"context": self._context, "slots": slots}
 
@@ -88,12 +92,17 @@ class LlamaServer(ChatModel):
             await self._remote.json("POST", CHAT, json=chat | {"id_slot": slot, "max_tokens": 0})
 
     async def generate(
-        self, messages: Sequence[Message], schema: dict[str, Any], ticket: Ticket
+        self,
+        messages: Sequence[Message],
+        schema: dict[str, Any],
+        ticket: Ticket,
+        *,
+        greedy: bool = False,
     ) -> AsyncGenerator[str]:
         request = await self._chat(messages) | {
             "stream": True,
             "max_tokens": self._options.max_tokens,
-            "temperature": self._options.temperature,
+            "temperature": 0 if greedy else self._options.temperature,
             "response_format": {"type": "json_schema", "json_schema": {"schema": schema}},
         }
         try:

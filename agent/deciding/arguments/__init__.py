@@ -1,0 +1,1 @@
+"""An action's arguments, from the caller's words."""

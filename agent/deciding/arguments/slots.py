@@ -1,0 +1,127 @@
+"""An action's parameter schema as a flat list of the values to look for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from functools import cached_property
+from typing import Any, Literal
+
+import regex
+
+from agent.characters.schemas import Schema
+from agent.deciding.values.mentions import words_of
+
+Kind = Literal["enum", "number", "boolean", "date", "time", "date-time", "text", "other"]
+
+_DATE_FORMAT = regex.compile(r"(?i)(?:(?:YYYY|MM|DD)[-/.]){2}(?:YYYY|MM|DD)")
+_DATE_TIME_HINT = regex.compile(r"(?i)(?:\d{4}-\d\d-\d\d|YYYY-MM-DD)[T ](?:\d\d|HH):")
+_QUOTED = regex.compile(r"""(?<!\w)['"‘“]([^'"’”]+)['"’”](?!\w)""")
+
+
+@dataclass(frozen=True, eq=False)
+class Slot:
+    """One argument, or one field of an argument that is an object."""
+
+    path: tuple[str, ...]
+    schema: Schema
+    required: bool
+    kind: Kind
+
+    @property
+    def name(self) -> str:
+        return ".".join(self.path)
+
+    @property
+    def description(self) -> str:
+        return str(self.schema.get("description") or self.schema.get("title") or "")
+
+    @property
+    def is_list(self) -> bool:
+        return self.schema.get("type") == "array"
+
+    @cached_property
+    def values(self) -> list[Any]:
+        return _values(self.schema.get("items") if self.is_list else self.schema)
+
+    @property
+    def examples(self) -> list[str]:
+        """Values that the author shows, which a model is apt to copy."""
+        return [*map(str, self.schema.get("examples", ())), *_QUOTED.findall(self.description)]
+
+    def inner(self, name: str, schema: Any) -> Slot:
+        """An item of this list, or a field of this object."""
+        schema = _without_null(schema if isinstance(schema, dict) else {})
+        return Slot((*self.path, name), schema, False, _kind(name, schema))
+
+    def written(self, value: date | time) -> str:
+        """In the format that the schema or the description asks for; ISO 8601 otherwise."""
+        if isinstance(value, datetime):
+            zoned = self.schema.get("format") or regex.search(r"(?i)(\d|SS)Z", self.description)
+            return value.isoformat() + ("Z" if zoned else "")
+        if isinstance(value, time):
+            seconds = self.schema.get("format") or "MM:SS" in self.description.upper()
+            return value.isoformat("seconds" if seconds else "minutes")
+        asked = _DATE_FORMAT.search(self.description)
+        layout = asked[0].upper() if asked else "YYYY-MM-DD"
+        return value.strftime(layout.replace("YYYY", "%Y").replace("MM", "%m").replace("DD", "%d"))
+
+
+def slots_of(schema: Schema, path: tuple[str, ...] = (), required: bool = True) -> Iterator[Slot]:
+    properties: dict[str, Any] = {}
+    for part in (*_branches(schema), schema):
+        properties |= part.get("properties", {})
+    for name, child in properties.items():
+        child = _without_null(child if isinstance(child, dict) else {})
+        needed = required and name in schema.get("required", ())
+        if child.get("properties"):
+            yield from slots_of(child, (*path, name), needed)
+        else:
+            yield Slot((*path, name), child, needed, _kind(name, child))
+
+
+def _branches(schema: Schema) -> list[Schema]:
+    listed = (branch for key in ("anyOf", "oneOf", "allOf") for branch in schema.get(key, ()))
+    return [
+        branch for branch in listed if isinstance(branch, dict) and branch.get("type") != "null"
+    ]
+
+
+def _without_null(schema: Schema) -> Schema:
+    if len(branches := _branches(schema)) == 1:
+        own = {key: schema[key] for key in schema.keys() - {"anyOf", "oneOf", "allOf"}}
+        schema = branches[0] | own
+    types = schema.get("type")
+    if isinstance(types, list) and len(others := set(types) - {"null"}) == 1:
+        return schema | {"type": others.pop()}
+    return schema
+
+
+def _values(schema: Any) -> list[Any]:
+    if not isinstance(schema, dict):
+        return []
+    if "const" in schema:
+        return [schema["const"]]
+    listed = schema.get("enum") or [v for branch in _branches(schema) for v in _values(branch)]
+    return [value for value in listed if isinstance(value, str | int | float)]
+
+
+def _kind(name: str, schema: Schema) -> Kind:
+    kind = schema.get("type", "string")
+    if kind == "boolean":
+        return "boolean"
+    if "enum" in schema or _values(schema.get("items") if kind == "array" else schema):
+        return "enum"
+    if kind in ("integer", "number"):
+        return "number"
+    if kind != "string" or _branches(schema):
+        return "other"
+    # Authors often name the format in the argument's name or description instead of `format`.
+    named = schema.get("format") or "".join(word.text for word in words_of(name)[-1:])
+    described = schema.get("description", "")
+    if named in ("date-time", "datetime") or _DATE_TIME_HINT.search(described):
+        return "date-time"
+    if named == "date" or _DATE_FORMAT.search(described):
+        return "date"
+    return "time" if named == "time" or "HH:MM" in described.upper() else "text"

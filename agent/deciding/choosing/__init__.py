@@ -1,0 +1,1 @@
+"""Which action a sentence asks for, if any."""

@@ -1,0 +1,1 @@
+"""Names, numbers and dates in a text, in any language."""

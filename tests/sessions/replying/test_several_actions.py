@@ -1,0 +1,121 @@
+"""Several actions in a reply, rules and confirmations: a whole session on the virtual clock."""
+
+import asyncio
+
+import pytest
+
+from tests.support.line import PLAIN, dial
+from tests.support.virtual_time import on_virtual_clock
+
+SELL = {
+    "parameters": {
+        "properties": {"item": {"enum_from": "$.stock[?@.price <= $.gold].name"}},
+        "required": ["item"],
+    },
+    "say": "One {item}.",
+    "unavailable": "No {item} for you.",
+}
+STATE = {"gold": 5, "stock": [{"name": "ale", "price": 3}, {"name": "stew", "price": 4}]}
+
+
+def inn(max_actions=3, **sell):
+    return PLAIN | {"state": STATE, "max_actions": max_actions, "actions": {"sell": SELL | sell}}
+
+
+async def order(line, *items):
+    calls = [{"name": "sell", "args": {"item": item}} for item in items]
+    line.stack.llm.answer = {"action": calls, "reply": "All of it, coming up."}
+    await line.send("text", text="An order")
+    return await line.wait("action")
+
+
+def sold(line):
+    return [args["item"] for args in line.values("action", "args")]
+
+
+@pytest.mark.parametrize("by_result", [True, False])
+@on_virtual_clock
+async def test_a_later_purchase_is_checked_against_the_games_answer_to_the_one_before(by_result):
+    async with dial(inn()) as line:
+        first = await order(line, "ale", "stew")
+        await asyncio.sleep(0.3)
+        answer = (
+            {"type": "action.result", "id": first["id"]} if by_result else {"type": "state.patch"}
+        )
+        await line.send(**answer, patch={"gold": 2})
+        assert (await line.wait("reply.done"))["text"] == "One ale. No stew for you."
+        assert sold(line) == ["ale"]
+
+
+@pytest.mark.parametrize(("answers", "gap_s"), [(True, 0), (False, 0.5)])
+@on_virtual_clock
+async def test_the_next_action_follows_the_answer_or_a_short_wait(answers, gap_s):
+    async with dial(inn()) as line:
+        first = await order(line, "ale", "ale")
+        if answers:
+            await line.send("action.result", id=first["id"])
+        done, second = await line.wait("reply.done"), await line.wait("action", 2)
+        assert second["at"] - first["at"] == pytest.approx(gap_s, abs=0.01)
+        assert first["reply_id"] == second["reply_id"] == done["reply_id"]
+        assert done["text"] == "One ale. And another."
+
+
+@on_virtual_clock
+async def test_nothing_more_is_sent_after_a_cancel_and_the_history_has_what_was():
+    async with dial(inn()) as line:
+        await order(line, "ale", "stew")
+        await line.send("reply.cancel")
+        line.stack.llm.answer = {"action": [], "reply": "Well."}
+        await asyncio.sleep(2)
+        await line.ask("Hello")
+        assert sold(line) == ["ale"] and '{"item": "stew"}' not in line.last_prompt()
+
+
+@on_virtual_clock
+async def test_an_action_that_the_game_fails_is_not_confirmed():
+    async with dial(inn()) as line:
+        first = await order(line, "ale", "stew")
+        await line.send("action.result", id=first["id"], ok=False)
+        assert (await line.wait("reply.done"))["text"] == "Sorry, that didn't work. One stew."
+
+
+@on_virtual_clock
+async def test_each_action_that_needs_a_result_waits_for_the_one_before():
+    async with dial(inn(needs_result=True)) as line:
+        await order(line, "ale", "stew")
+        for count in (1, 2):
+            await asyncio.sleep(3)
+            assert len(sold(line)) == count
+            await line.send("action.result", id=line.values("action", "id")[-1])
+        await line.wait("reply.done", 3)
+        assert line.values("reply.done", "text") == ["", "One ale.", "One stew."]
+
+
+@on_virtual_clock
+async def test_the_model_words_only_what_was_sent():
+    async with dial(inn(say=None)) as line:
+        first = await order(line, "ale", "stew")
+        line.stack.llm.answer = {"reply": "Here is your ale."}
+        await line.send("action.result", id=first["id"], patch={"gold": 2})
+        assert (await line.wait("reply.done"))["text"] == "Here is your ale. No stew for you."
+        assert (
+            line.last_prompt().count("sell item ale") == 1 and "item stew" not in line.last_prompt()
+        )
+
+
+@on_virtual_clock
+async def test_the_models_own_choice_meets_the_rules_and_the_confirmation():
+    rules = [{"check": "args.item != 'stew'", "refuse": "The {item} is off."}]
+    async with dial(inn(1, rules=rules, confirm="One {item}, are you sure?")) as line:
+        said = []
+        for item in ("stew", "ale", "ale"):
+            line.stack.llm.answer = {
+                "action": {"name": "sell", "args": {"item": item}},
+                "reply": "Sold.",
+            }
+            said.append(((await line.ask("Please"))["text"], sold(line)))
+        assert said == [
+            ("The stew is off.", []),
+            ("One ale, are you sure?", []),
+            ("One ale.", ["ale"]),
+        ]
