@@ -33,6 +33,7 @@ class Reply:
     timings: dict[str, int] = field(default_factory=dict)
     audio: bytes = field(default=b"", repr=False)
     events: list[Event] = field(default_factory=list, repr=False)
+    trace: Event | None = field(default=None, repr=False)  # in a call with `trace=True`
 
 
 class Call:
@@ -91,6 +92,8 @@ class Call:
                     reply.fields, is_wanted = event["fields"], True
                 case {"type": "action"}:
                     reply.actions.append(event)
+                case {"type": "reply.trace"} if is_wanted:
+                    reply.trace = event
                 case {"type": "session.ready", "resumed": False}:
                     raise CallError("session_lost", "The call was not resumed, and began anew.")
                 case {"type": "error"}:

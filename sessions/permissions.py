@@ -8,7 +8,7 @@ from typing import Literal
 
 from agent.errors import NamedError
 
-Grant = Literal["inline_agents", "enroll", "voices", "engines"]
+Grant = Literal["inline_agents", "enroll", "voices", "engines", "trace"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Permissions:
     agents: Collection[str] = ()
     grants: Collection[str] = ()
     expired: bool = False  # good only for resuming the call that it opened
+    player: str | None = None
 
     def check(self, grant: Grant | None) -> None:
         """None is what only the key may do."""
@@ -30,6 +31,10 @@ class Permissions:
     def check_agent(self, name: str) -> None:
         if self.token_id and name not in self.agents:
             raise NamedError("forbidden", f"This token is not for the agent {name!r}.")
+
+    def check_player(self, player: str) -> None:
+        if self.token_id and player != self.player:
+            raise NamedError("forbidden", "This needs the key, or a token of that player's.")
 
     def check_fresh(self) -> None:
         if self.expired:

@@ -14,6 +14,7 @@ from agent.characters.definition import parse_agent
 from agent.characters.library import AgentLibrary, LoadedAgent
 from agent.errors import NamedError
 from agent.runtime.tasks import now
+from sessions.conversation.memory import PlayerMemory
 from sessions.permissions import Permissions
 from sessions.persistence.checkpointer import Checkpointer, superseded
 from sessions.persistence.db.calls import CallStore, Lease, hash_of
@@ -81,7 +82,16 @@ class Registry:
             loaded = await self._agent(start.agent, permissions)
             token = secrets.token_urlsafe(24)
             resumable = resumable and self._shared.limits.resume_window_s > 0
-            session = Session(self._shared, loaded, start, outbox, Admission(token, permissions))
+            if start.trace:
+                permissions.check("trace")
+            notice = None
+            if permissions.token_id:
+                if start.player not in (None, permissions.player):
+                    notice = "player was ignored, since the token decides who the player is."
+                start = start.model_copy(update={"player": permissions.player})
+            memory = await self._memory(start, loaded)
+            admission = Admission(token, permissions, memory=memory, notice=notice)
+            session = Session(self._shared, loaded, start, outbox, admission)
             outbox.put(session.ready)
             call = self._admit(session, Lease(hash_of(token)) if resumable else None, dismissed)
         finally:
@@ -107,7 +117,12 @@ class Registry:
         earlier = Snapshot.model_validate_json(stored)
         if permissions.token_id != earlier.opened_with:
             permissions.check_fresh()
+        if earlier.start.trace:
+            permissions.check("trace")
+        if earlier.start.player:
+            permissions.check_player(earlier.start.player)
         loaded = await self._agent(earlier.start.agent, permissions)
+        memory = await self._memory(earlier.start, loaded)
         if holder := self.calls.get(key):
             holder.dismiss(superseded())
             await self.leave(holder, for_good=False)
@@ -118,7 +133,7 @@ class Registry:
             rival.dismiss(superseded())
         _, epoch, speaker = self._speakers.pop(key, (0, None, None))
         speaker = speaker if epoch == lease.epoch - 1 else None
-        admission = Admission(start.resume.token, permissions, saved, speaker)
+        admission = Admission(start.resume.token, permissions, saved, speaker, memory)
         session = Session(self._shared, loaded, start.resuming(saved.start), outbox, admission)
         restore(session, saved, start.resume.seq)
         log.info("Call resumed", extra={"session_id": session.id})
@@ -165,6 +180,14 @@ class Registry:
             with suppress(NamedError):
                 for lost in leased.keys() - await self._store.renew(leased):
                     leased[lost].dismiss(superseded())
+
+    async def _memory(self, start: Start, loaded: LoadedAgent) -> PlayerMemory | None:
+        shared, remembers = self._shared, any(m.memory for m in loaded.agent.members.values())
+        if not (start.player and remembers and shared.memories):
+            return None
+        memory = PlayerMemory(shared.memories, shared.stack, start.player, loaded)
+        await memory.open()
+        return memory
 
     async def _agent(
         self, agent: str | dict[str, Any] | None, permissions: Permissions

@@ -11,6 +11,7 @@ from typing import assert_never
 from agent.audio.adaptation import Manner
 from agent.audio.pcm import InputFormat, OutputFormat
 from agent.characters.library import LoadedAgent
+from agent.characters.scripted import fill
 from agent.characters.state import as_text
 from agent.deciding.context import Trigger
 from agent.deciding.history import GameEvent
@@ -19,10 +20,12 @@ from agent.replies.stack import Stack
 from agent.runtime.tasks import TaskGroup, now
 from sessions.conversation.characters import Character, Characters
 from sessions.conversation.game_state import GameState
+from sessions.conversation.memory import PlayerMemory
 from sessions.conversation.user_turn import UserTurn
 from sessions.listening.controller import ListeningController
 from sessions.permissions import Permissions
 from sessions.persistence import export
+from sessions.persistence.db.memories import MemoryStore
 from sessions.persistence.snapshot import Snapshot
 from sessions.protocol import commands, events
 from sessions.protocol.outbox import Outbox
@@ -45,6 +48,7 @@ class Shared:
     people: People
     turns: TurnSettings
     limits: Limits
+    memories: MemoryStore | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,8 @@ class Admission:
     permissions: Permissions
     saved: Snapshot | None = None  # of the call that is resumed
     speaker: Speaker | None = None  # if this process still remembers them
+    memory: PlayerMemory | None = None
+    notice: str | None = None
 
 
 class Session:
@@ -70,6 +76,7 @@ class Session:
         self.outbox = outbox
         self.tasks = TaskGroup()
         self.permissions = admission.permissions
+        self.memory, self.is_traced = admission.memory, start.trace
         unsaved = {"state": None, "token": None, "resume": None}
         self.start = start.model_copy(update=unsaved | {"agent": loaded.name or start.agent})
         state = saved.state if saved else loaded.agent.first_state
@@ -95,11 +102,16 @@ class Session:
             resumed=False,
             audio_out=self.audio_out.model_dump() if self.audio_out else None,
             engines=stack.models,
-            notices=[*stack.notices, *self.voice.notices, *filter(None, [loaded.notice])],
+            notices=[
+                *stack.notices,
+                *self.voice.notices,
+                *filter(None, [loaded.notice, admission.notice]),
+            ],
             agent=loaded.name,
             characters=self.characters.names,
             state=state if len(as_text(state).encode()) <= MAX_ECHOED_STATE_BYTES else None,
             missed=0,
+            player_name=self._player_name(self.characters.addressed),
         )
 
     def listen(
@@ -187,6 +199,8 @@ class Session:
         """The connection is gone. Enrolments finish, and for a resume, so do ended turns."""
         self.scheduler.hold()
         self.caller.stop_listening()
+        if self.memory:
+            await self.memory.settled()
         if self._enrolments:
             await asyncio.wait(self._enrolments, timeout=ENROLMENT_TIMEOUT_S)
         with suppress(TimeoutError):
@@ -208,6 +222,8 @@ class Session:
 
     async def _export(self, ref: commands.Ref | None) -> None:
         conversation = self.characters.saved(self.scheduler.unwritten)
+        if self.memory:
+            conversation = conversation.model_copy(update={"memories": await self.memory.saved()})
         parts = await asyncio.to_thread(export.export, conversation)
         for number, data in enumerate(parts, 1):
             self.outbox.put(events.Exported(data, number, len(parts), ref))
@@ -218,12 +234,17 @@ class Session:
             self.scheduler.clear(NamedError("conversation_replaced", message))
             self.game.forget_actions()
             self.characters.restore(conversation)
+            if self.memory:
+                await self.memory.restore(conversation.memories)
             self.scheduler.prepare(self.characters.addressed)
             self.outbox.put(events.Imported(command.ref))
 
     def address(self, character: Character, ref: commands.Ref | None = None) -> None:
         self.characters.addressed = character
-        greeting = character.rules.character.greeting
+        definition, name = character.rules.character, self._player_name(character)
+        greeting = definition.greeting
+        if name and definition.returning_greeting:
+            greeting = fill(definition.returning_greeting, {"name": name})
         if greeting and not character.greeted:
             character.greeted = True
             self.scheduler.request(
@@ -232,12 +253,18 @@ class Session:
         else:
             self.scheduler.prepare(character)
 
+    def _player_name(self, character: Character) -> str | None:
+        remembers = character.rules.character.memory
+        return self.memory.names.get(character.name or "") if self.memory and remembers else None
+
     def _happened(self, event: commands.GameEvent) -> None:
         name = event.character
         character = self.characters.addressed if name is None else self.characters.named(name)
         note = GameEvent(event.text)
         if event.mode == "remember":
             self.scheduler.remember(character, note)
+            if self.memory:
+                self.memory.keep_event(character, note)
             return
         trigger = Trigger(note, may_act=True) if event.mode == "react" else Trigger(line=event.text)
         self.scheduler.request(

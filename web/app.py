@@ -19,6 +19,7 @@ from web.api.embeddings import embeddings
 from web.api.endpoint import openai_failure
 from web.api.generate import generate
 from web.api.models import list_models
+from web.api.players import player_memories
 from web.api.speech import speech
 from web.api.tokens import mint_token
 from web.api.transcriptions import transcriptions
@@ -99,6 +100,7 @@ def create_app(service: Service) -> Starlette:
             Route("/v1/voices", list_voices, methods=["GET"]),
             Route("/v1/voices", enrol_voice, methods=["POST"]),
             Route("/v1/voices/{voice}", forget_voice, methods=["DELETE"]),
+            Route("/v1/players/{player:path}/memories", player_memories, methods=["GET", "DELETE"]),
             WebSocketRoute("/v1/talk", talk),
             WebSocketRoute(REALTIME_PATH, realtime),
             Route("/v1/realtime/client_secrets", create_secret, methods=["POST"]),

@@ -52,7 +52,9 @@ class Access:
         if not (claims := self._claims(credential)):
             raise NamedError("unauthorized", "The key or token is wrong.")
         expired = claims["exp"] <= time.time()
-        return Permissions(claims["jti"], claims["agents"], claims["grants"], expired)
+        return Permissions(
+            claims["jti"], claims["agents"], claims["grants"], expired, claims.get("player")
+        )
 
     def _claims(self, credential: str) -> dict[str, Any]:
         """Empty unless it is one of our tokens."""
@@ -62,11 +64,17 @@ class Access:
         except jwt.InvalidTokenError:
             return {}
 
-    def mint(self, agents: Sequence[str], grants: Sequence[Grant], ttl_s: float) -> tuple[str, int]:
+    def mint(
+        self,
+        agents: Sequence[str],
+        grants: Sequence[Grant],
+        ttl_s: float,
+        player: str | None = None,
+    ) -> tuple[str, int]:
         """A token, and when it expires."""
         expires_at = math.ceil(time.time() + ttl_s)
         claims = {"jti": secrets.token_urlsafe(9), "exp": expires_at, "agents": agents}
-        token = jwt.encode(claims | {"grants": grants}, self._secret, "HS256")
+        token = jwt.encode(claims | {"grants": grants, "player": player}, self._secret, "HS256")
         return TOKEN_PREFIX + token, expires_at
 
 

@@ -13,6 +13,7 @@ from agent.replies.stack import Stack
 from agent.runtime.tasks import now
 from sessions.persistence.db.calls import CallStore
 from sessions.persistence.db.database import Database
+from sessions.persistence.db.memories import MemoryStore
 from sessions.registry import Registry
 from sessions.session import Shared
 from sessions.speakers.directory import People
@@ -32,6 +33,7 @@ class Service:
         self.access = Access(settings)
         self.agents = AgentLibrary(settings.agents, settings.default_agent)
         self.database = Database(settings.database, settings.data_dir)
+        self.memories = MemoryStore(self.database)
         self.metrics = Metrics(lambda: len(self.registry) if self.stack else 0)
         self.stack: Stack | None = None  # set once every model is warm
         self.down: list[str] = []  # the roles that do not answer, and the database
@@ -50,10 +52,14 @@ class Service:
         await self.people.start()
         if self.people.directory.scale is None:
             log.warning("Nobody is recognised until `antiphon voices calibrate` has been run.")
-        shared = Shared(stack, self.people, settings.turns, settings)
+        shared = Shared(stack, self.people, settings.turns, settings, self.memories)
         store = CallStore(self.database, settings.resume_window_s)
         self.registry = Registry(shared, self.agents, store)
         self.metrics.watch(stack)
+        for agent in self.agents.agents:
+            for character in agent.members.values():
+                if character.knowledge:
+                    await stack.recaller.lore.get(character.knowledge)
         self._watching = asyncio.create_task(self._watch(stack))
         self.stack = stack
 

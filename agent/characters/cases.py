@@ -6,11 +6,13 @@ import json
 from pathlib import Path
 from typing import Annotated, Any, Self
 
+import regex
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from agent.characters.loader import read_document, read_text
 from agent.characters.state import JsonObject
 from agent.errors import NamedError, describe
+from agent.text.languages import UNSPACED
 
 
 def _listed(value: Any) -> Any:
@@ -36,6 +38,8 @@ class Case(BaseModel):
     action: str | None = None  # None: nothing may happen
     args: JsonObject = {}
     actions: list[Expected] = []  # in place of those two: all of the conversation's, in order
+    says: Annotated[list[str], BeforeValidator(_listed)] = []  # words of the last reply
+    never_says: Annotated[list[str], BeforeValidator(_listed)] = []  # of any reply
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
@@ -54,6 +58,22 @@ class Case(BaseModel):
             if self.action
             else [(each.name, each.args) for each in self.actions]
         )
+
+    def faults_in(self, replies: list[str]) -> list[str]:
+        absent = [words for words in self.says if not _has("".join(replies[-1:]), words)]
+        present = [w for w in self.never_says if any(_has(reply, w) for reply in replies)]
+        return [*(f"{w!r} was not said" for w in absent), *(f"{w!r} was said" for w in present)]
+
+
+def _has(reply: str, words: str) -> bool:
+    """Whole words in a row, whatever their case and punctuation. A `|` separates alternatives."""
+
+    def spaced(text: str) -> str:
+        return " ".join(
+            ["", *regex.findall(rf"[{UNSPACED}]|[^\W{UNSPACED}]+", text.casefold()), ""]
+        )
+
+    return any(spaced(each) in spaced(reply) for each in words.split("|") if each.strip())
 
 
 def load_cases(path: Path) -> list[Case]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -10,8 +11,10 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    PrivateAttr,
     StringConstraints,
     ValidationError,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
@@ -22,17 +25,27 @@ from agent.characters.schemas import Schema, prepare
 from agent.characters.state import JsonObject
 from agent.errors import NamedError, describe
 from agent.text.languages import Language
+from agent.text.names import names_in
 
 ACTION_KEY = "action"
 # Small models repeat the caller under a key like "say", and answer under this one.
 SPEECH_KEY = "reply"
 MAX_ACTIONS = 8
+MAX_KNOWLEDGE_CHARS = 4_000_000  # of one agent
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 Name = Annotated[str, StringConstraints(pattern=r"^[\w][\w .'’-]*$", max_length=64)]
 Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
 LiveSchema = Annotated[JsonObject, AfterValidator(lambda schema: prepare(schema, live=True))]
+
+
+def _is_a_test(test: str) -> str:
+    compile_test(test)
+    return test
+
+
+Test = Annotated[str, AfterValidator(_is_a_test)]
 
 
 class _Part(BaseModel):
@@ -63,7 +76,7 @@ class Rule(_Part):
 class ActionDefinition(_Part):
     description: str = Field("", max_length=1000)
     examples: list[Line] = Field([], max_length=50)
-    when: str | None = None
+    when: Test | None = None
     parameters: JsonObject = Field({}, validate_default=True)
     rules: list[Rule] = Field([], max_length=16)
     confirm: Line | None = None
@@ -73,12 +86,6 @@ class ActionDefinition(_Part):
     ask: Line | None = None
     unavailable: Line | None = None
     failed: Line | None = None
-
-    @field_validator("when")
-    @classmethod
-    def _is_a_test(cls, test: str) -> str:
-        compile_test(test)
-        return test
 
     @field_validator("parameters")
     @classmethod
@@ -110,9 +117,55 @@ class ActionDefinition(_Part):
         } | args
 
 
+class Source(_Part):
+    """Of knowledge. A file has been read into `text`."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    title: str = Field("", max_length=200)
+    text: str = Field("", repr=False)
+    file: str | None = Field(None, max_length=500)
+    when: Test | None = None
+    shared: bool = True  # with the agent's characters
+    _names: list[str] = PrivateAttr()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_text(cls, given: Any, info: ValidationInfo) -> Any:
+        if not isinstance(given, dict):
+            return given
+        file = given.get("file")
+        if (file is None) == (given.get("text") is None):
+            raise ValueError("give either text or file")
+        if not isinstance(file, str):
+            return given
+        if info.context is None:
+            raise ValueError("only an agent in the server's folder may name a file. Send its text")
+        return given | {"text": info.context(file)}
+
+    def model_post_init(self, context: Any) -> None:
+        self._names = names_in(f"of {self.title}.\n{self.text[:MAX_KNOWLEDGE_CHARS]}")
+
+    @property
+    def names(self) -> list[str]:
+        return self._names
+
+
+class Sample(_Part):
+    """An exchange that shows how the character talks."""
+
+    caller: Line
+    reply: Line
+
+
 class CharacterDefinition(_Part):
     instructions: str = Field(min_length=1, max_length=16_000)
+    samples: list[Sample] = Field([], max_length=8)
     greeting: Line | None = None
+    returning_greeting: Line | None = None  # for a player whose {name} is remembered
+    knowledge: list[Source] = Field([], max_length=1000)
+    no_answer: Line | None = None  # to a question that the knowledge does not cover
+    memory: bool = False
     state: JsonObject = {}
     sees: list[Phrase] | None = Field(None, max_length=200)
     actions: dict[Name, ActionDefinition] = Field({}, max_length=64)
@@ -129,18 +182,32 @@ class CharacterDefinition(_Part):
             raise ValueError(f"the name {taken.pop()!r} is taken; choose another")
         return fields
 
+    @field_validator("returning_greeting")
+    @classmethod
+    def _names_only_the_player(cls, line: str) -> str:
+        if others := set(PLACEHOLDER.findall(line)) - {"name"}:
+            raise ValueError(f"{{{others.pop()}}} is not known here. Only {{name}} is")
+        return line
+
     def visible(self, state: dict[str, Any]) -> dict[str, Any]:
         return {key: state[key] for key in state if self.sees is None or key in self.sees}
 
 
 class AgentDefinition(CharacterDefinition):
     instructions: str = Field("", max_length=16_000)  # may be left to the characters
+    id: Name | None = None  # what its memories are kept under
     characters: dict[Name, CharacterDefinition] = Field({}, max_length=32)
 
     @model_validator(mode="after")
     def _someone_speaks(self) -> Self:
         if not self.instructions and (not self.characters or self.actions or self.greeting):
             raise ValueError("instructions: Field required")
+        parts: list[CharacterDefinition] = [self, *self.characters.values()]
+        size = sum(len(source.text) for part in parts for source in part.knowledge)
+        if size > MAX_KNOWLEDGE_CHARS:
+            raise ValueError(
+                f"knowledge: it has {size} characters, and the limit is {MAX_KNOWLEDGE_CHARS}"
+            )
         return self
 
     @property
@@ -148,10 +215,10 @@ class AgentDefinition(CharacterDefinition):
         """Everyone who can speak. The first is addressed at the start; None is the agent itself."""
         members: dict[str | None, CharacterDefinition] = {None: self} if self.instructions else {}
         for name, part in self.characters.items():
-            inherited = (
-                {} if "max_actions" in part.model_fields_set else {"max_actions": self.max_actions}
-            )
-            members[name] = part.model_copy(update=inherited)
+            unset = {"max_actions", "memory"} - part.model_fields_set
+            inherited = {key: getattr(self, key) for key in unset}
+            knowledge = [source for source in self.knowledge if source.shared] + part.knowledge
+            members[name] = part.model_copy(update=inherited | {"knowledge": knowledge})
         return members
 
     @property
@@ -160,8 +227,11 @@ class AgentDefinition(CharacterDefinition):
         return {key: value for part in parts for key, value in part.state.items()}
 
 
-def parse_agent(data: Any, source: str) -> AgentDefinition:
+def parse_agent(
+    data: Any, source: str, read: Callable[[str], str] | None = None
+) -> AgentDefinition:
+    """`read` gives the text of a file of knowledge."""
     try:
-        return AgentDefinition.model_validate(data)
+        return AgentDefinition.model_validate(data, context=read)
     except ValidationError as error:
         raise NamedError("invalid_agent", f"{source}: {describe(error)}") from None

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import Any
 
-from agent.characters.definition import CharacterDefinition
+from agent.characters.definition import CharacterDefinition, Source
 
 MAX_FROM_STATE = 40
+MAX_FROM_LORE = 20
 MAX_NAME_CHARS = 40
 MAX_NAME_WORDS = 4
 ECHOED_IN_A_ROW = 4
@@ -17,8 +19,10 @@ _NAME_KEYS = ("name", "title", "label")
 _SPEAKABLE = re.compile(r"[^\W\d_]+(?:[ '’-][^\W\d_]+)*(?: \d+)?")
 
 
-def hotwords_for(character: CharacterDefinition, state: dict[str, Any]) -> tuple[str, ...]:
-    """The author's own, then the actions' values, then the other names that the character sees."""
+def hotwords_for(
+    character: CharacterDefinition, state: dict[str, Any], known: Sequence[Source] = ()
+) -> tuple[str, ...]:
+    """The author's own, the actions' values, other names in sight, then names from the lore."""
     listed: list[Any] = []
     paths: list[str] = []
     for action in character.actions.values():
@@ -44,7 +48,10 @@ def hotwords_for(character: CharacterDefinition, state: dict[str, Any]) -> tuple
         if _SPEAKABLE.fullmatch(name) and is_new and len(chosen) < MAX_FROM_STATE:
             chosen.append(name)
             seen |= words
-    return tuple(dict.fromkeys([*character.hotwords, *chosen]))
+    # Each source in turn gives its most frequent name, so that a short one has its share.
+    ranks = zip_longest(*(source.names[:MAX_FROM_LORE] for source in known))
+    lore = list(dict.fromkeys(name for rank in ranks for name in rank if name))
+    return tuple(dict.fromkeys([*character.hotwords, *chosen, *lore[:MAX_FROM_LORE]]))
 
 
 def may_be_echo(text: str, hotwords: Sequence[str]) -> bool:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import logging
+import os
+import re
 import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agent.characters.definition import AgentDefinition, parse_agent
-from agent.characters.loader import read_document
+from agent.characters.loader import read_document, read_text
 from agent.errors import NamedError
 
 log = logging.getLogger(__name__)
@@ -16,6 +18,10 @@ log = logging.getLogger(__name__)
 BUNDLED = Path(__file__).parent / "bundled"
 BUNDLED_DEFAULT = "tavern"
 SUFFIXES = (".yaml", ".yml", ".json")
+NOT_AGENTS = (".cases", ".schema")
+LORE_SUFFIXES = (".md", ".markdown", ".txt")
+
+Stamp = tuple[int, int] | None
 
 
 @dataclass(frozen=True)
@@ -25,9 +31,31 @@ class LoadedAgent:
     notice: str | None = None
 
 
-def load_agent(path: Path, source: str | None = None) -> AgentDefinition:
+class LoreFiles:
+    """Reads the files that an agent names, and notes how each stood."""
+
+    def __init__(self, folder: Path) -> None:
+        self.stamps: dict[Path, Stamp] = {}
+        self._folder = folder
+
+    def __call__(self, name: str) -> str:
+        path = self._folder / name.replace("\\", "/")
+        if not Path(os.path.realpath(path)).is_relative_to(self._folder.resolve()):
+            raise ValueError(f"{name} is outside the agents' folder")
+        if path.suffix.lower() not in LORE_SUFFIXES:
+            raise ValueError(f"{name} must be Markdown or text: {', '.join(LORE_SUFFIXES)}")
+        self.stamps[path] = _stamp(path)
+        try:
+            return read_text(path)
+        except ValueError as error:
+            raise ValueError(f"{name}: {error}") from None
+
+
+def load_agent(
+    path: Path, source: str | None = None, lore: LoreFiles | None = None
+) -> AgentDefinition:
     try:
-        return parse_agent(read_document(path), source or str(path))
+        return parse_agent(read_document(path), source or str(path), lore or LoreFiles(path.parent))
     except ValueError as error:
         raise NamedError("invalid_agent", f"{source or path}: {error}") from None
 
@@ -41,7 +69,7 @@ class AgentLibrary:
 
     def __init__(self, folder: Path | None = None, default: str | None = None) -> None:
         self._folders = [BUNDLED, *filter(None, [folder])]
-        self._loaded: dict[Path, tuple[tuple[int, int], LoadedAgent]] = {}
+        self._loaded: dict[Path, tuple[dict[Path, Stamp], LoadedAgent]] = {}
         self.default = default or ("default" if "default" in self._files() else BUNDLED_DEFAULT)
         for name in self._files():
             self.get(name)
@@ -54,27 +82,51 @@ class AgentLibrary:
             names = ", ".join(sorted(files))
             raise NamedError("unknown_agent", f"There is no agent {name!r}. Use one of: {names}.")
         path = files[name]
-        status = path.stat()
-        stamp = (status.st_mtime_ns, status.st_size)
-        known, loaded = self._loaded.get(path, (None, None))
-        if loaded is None or known != stamp:
+        stamps, loaded = self._loaded.get(path, ({}, None))
+        if loaded is None or any(_stamp(file) != stamp for file, stamp in stamps.items()):
+            stamps, lore = {path: _stamp(path)}, LoreFiles(path.parent)
             try:
-                loaded = LoadedAgent(name, load_agent(path, path.name))
-            except NamedError as error:
+                loaded = LoadedAgent(name, load_agent(path, path.name, lore))
+            except NamedError as cause:
+                error = _without_secrets(cause, path)
+                log.error("%s", error.for_operator)
                 if loaded is None:
-                    raise
+                    raise error from None
                 loaded = replace(loaded, notice=f"Its last good version is in use. {error}")
-                log.error("%s", loaded.notice)
-            self._loaded[path] = (stamp, loaded)
+            self._loaded[path] = (stamps | lore.stamps, loaded)
         return loaded
+
+    @property
+    def agents(self) -> list[AgentDefinition]:
+        return [loaded.agent for _, loaded in self._loaded.values()]
 
     def _files(self) -> dict[str, Path]:
         files: dict[str, Path] = {}
         for path in (path for folder in self._folders for path in sorted(folder.glob("[!.]*"))):
             # macOS stores the accents of a file's name apart from their letters.
             name = unicodedata.normalize("NFC", path.stem)
-            if path.suffix.lower() in SUFFIXES and path.is_file() and not name.endswith(".cases"):
+            if path.suffix.lower() in SUFFIXES and path.is_file() and not name.endswith(NOT_AGENTS):
                 if name in files and files[name].parent == path.parent:
                     raise NamedError("invalid_agent", f"{path.name}: another file has this name.")
                 files[name] = path
         return files
+
+
+def _stamp(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+def _without_secrets(error: NamedError, path: Path) -> NamedError:
+    """A parser's message may quote the file, so only the operator gets it."""
+    try:
+        if not re.search(r"(?s)knowledge.*when", read_text(path)):
+            return error
+    except ValueError:
+        return error
+    plain = NamedError(error.code, f"{path.name} has a mistake. The server's log says which.")
+    plain.add_note(error.message)
+    return plain

@@ -19,6 +19,10 @@ en:
   another: And another.
   dropped: All right, I won't.
   not_done: I haven't done anything yet. What would you like me to do?
+  no_answer: I don't know anything about that.
+  no_memory: I don't remember you telling me that.
+  puzzled: I don't know what you mean.
+  wares: What I can offer is {value}.
 da:
   and: og
   or: eller
@@ -36,6 +40,10 @@ da:
   another: Og en til.
   dropped: Godt, så lader jeg være.
   not_done: Jeg har ikke gjort noget endnu. Hvad skal jeg gøre?
+  no_answer: Det ved jeg ikke noget om.
+  no_memory: Det kan jeg ikke huske, at du har fortalt.
+  puzzled: Jeg ved ikke, hvad du mener.
+  wares: Jeg kan tilbyde {value}.
 de:
   and: und
   or: oder
@@ -53,6 +61,10 @@ de:
   another: Und noch einmal.
   dropped: Gut, dann lasse ich es.
   not_done: Ich habe noch nichts getan. Was soll ich tun?
+  no_answer: Darüber weiß ich nichts.
+  no_memory: Daran kann ich mich nicht erinnern.
+  puzzled: Ich weiß nicht, was das heißen soll.
+  wares: Ich kann {value} anbieten.
 es:
   and: y
   or: o
@@ -70,6 +82,10 @@ es:
   another: Y otra más.
   dropped: De acuerdo, no lo haré.
   not_done: Todavía no he hecho nada. ¿Qué quiere que haga?
+  no_answer: No sé nada de eso.
+  no_memory: No recuerdo que me lo hayas dicho.
+  puzzled: No sé qué quieres decir.
+  wares: Lo que puedo ofrecer es {value}.
 fr:
   and: et
   or: ou
@@ -87,6 +103,10 @@ fr:
   another: Et encore un.
   dropped: D'accord, je ne le fais pas.
   not_done: Je n'ai encore rien fait. Que voulez-vous que je fasse ?
+  no_answer: Je n'en sais rien.
+  no_memory: Je ne m'en souviens pas.
+  puzzled: Je ne vois pas ce que vous voulez dire.
+  wares: Je peux vous proposer {value}.
 it:
   and: e
   or: o
@@ -104,6 +124,10 @@ it:
   another: E un altro.
   dropped: Va bene, non lo faccio.
   not_done: Non ho ancora fatto nulla. Che cosa devo fare?
+  no_answer: Non ne so nulla.
+  no_memory: Non me lo ricordo.
+  puzzled: Non so cosa intendi.
+  wares: Posso offrire {value}.
 pt:
   and: e
   or: ou
@@ -121,3 +145,7 @@ pt:
   another: E mais um.
   dropped: Está bem, não faço.
   not_done: Ainda não fiz nada. O que quer que eu faça?
+  no_answer: Não sei nada sobre isso.
+  no_memory: Não me lembro disso.
+  puzzled: Não sei o que quer dizer.
+  wares: Posso oferecer {value}.

@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-MAX_FILE_BYTES = 1 << 20
+MAX_FILE_BYTES = 4 << 20
 MAX_YAML_ALIASES = 100
 
 

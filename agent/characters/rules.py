@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from agent.characters.definition import ActionDefinition, CharacterDefinition
+from agent.characters.definition import ActionDefinition, CharacterDefinition, Source
 from agent.characters.expressions import holds
 from agent.characters.jsonpath import StateQueries
 from agent.characters.schemas import Schema, map_subschemas, violation
@@ -33,6 +33,16 @@ class Obstacle:
     line: str | None = None  # a broken rule's own
     argument: str | None = None  # whose value is ruled out
     bound: tuple[str, float] | None = None  # "minimum" or "maximum"
+    check: str | None = field(default=None, compare=False)  # the broken rule
+
+    @property
+    def reason(self) -> str:
+        """For the agent's author."""
+        if self.check:
+            return f"Its rule does not hold: {self.check}"
+        if self.bound:
+            return f"The {self.bound[0]} of {self.argument} is {self.bound[1]}."
+        return f"The state rules out {f'that {self.argument}' if self.argument else 'the action'}."
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +57,7 @@ class Move:
 class Moves:
     all: dict[str, Move]
     fields: dict[str, Schema]
+    known: tuple[Source, ...] = ()  # the knowledge that is not locked
 
     @property
     def legal(self) -> dict[str, Schema]:
@@ -79,6 +90,7 @@ class Rules:
                 name: _resolve(schema, queries) or {"type": "null"}
                 for name, schema in self.character.fields.items()
             },
+            tuple(_unlocked(self.character.knowledge, state)),
         )
         self._last = (state, moves)
         return moves
@@ -93,10 +105,10 @@ class Rules:
         for rule in definition.rules:
             try:
                 if not holds(rule.check, definition.with_defaults(action.args), state):
-                    return Obstacle(rule.refuse)
+                    return Obstacle(rule.refuse, check=rule.check)
             except ValueError as error:
                 log.warning("The rule %r of %s has no value: %r", rule.check, action.name, error)
-                return Obstacle()
+                return Obstacle(check=rule.check)
         return None
 
 
@@ -126,6 +138,17 @@ def closed_object(properties: dict[str, Schema], required: Iterable[str] | None 
         "required": list(properties if required is None else required),
         "additionalProperties": False,
     }
+
+
+def _unlocked(sources: list[Source], state: dict[str, Any]) -> Iterator[Source]:
+    """A test that is too costly leaves its source locked, and only the log quotes it."""
+    queries = StateQueries(state) if any(source.when for source in sources) else None
+    for source in sources:
+        try:
+            if not (queries and source.when) or queries.holds(source.when):
+                yield source
+        except NamedError as error:
+            log.warning("Knowledge stays locked: %s", error)
 
 
 def _legal(action: ActionDefinition, queries: StateQueries) -> Schema | None:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 from agent.characters.definition import CharacterDefinition
 from agent.characters.rules import Rules
-from agent.deciding.history import CallerTurn, Entry, Input
+from agent.deciding.history import CallerTurn, Entry, Input, Memory
 
 UNPROMPTED = "(It is your turn to speak.)"
 
@@ -38,6 +39,8 @@ class Context:
     state: dict[str, Any]
     trigger: Trigger
     language: str = "en"  # as it was declared, or else last heard
+    # Reads them, oldest first. None if this character keeps none.
+    memories: Callable[[], Awaitable[list[Memory]]] | None = field(default=None, compare=False)
 
     @property
     def character(self) -> CharacterDefinition:

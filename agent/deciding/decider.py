@@ -12,7 +12,7 @@ from agent.characters.scripted import Script
 from agent.deciding.arguments.filler import ArgumentFiller
 from agent.deciding.choosing import second_opinion
 from agent.deciding.choosing.catalogue import Catalogue
-from agent.deciding.choosing.interpreter import MAX_RANKERS, Interpreter
+from agent.deciding.choosing.interpreter import LEAST_SCORE, MAX_RANKERS, Interpreter, Part
 from agent.deciding.choosing.speech_acts import Act
 from agent.deciding.context import Context
 from agent.deciding.dialogue import Dialogue
@@ -91,6 +91,18 @@ class Decider:
         is_plain = all(part.action and part.is_sure and part.act is Act.REQUEST for part in parts)
         if self.model_chooses and (dialogue.pending or not (parts and is_plain)):
             return None
+        plan = await self._read(parts, dialogue, context, moves, script)
+        ranked = sorted((pair for part in parts for pair in part.candidates), key=lambda p: p[1])
+        unasked = {
+            part.candidates[0][0]: f"The words were taken for: {part.act}."
+            for part in parts
+            if not part.action and part.candidates[0][1] >= LEAST_SCORE
+        }
+        return replace(plan, scores=dict(ranked), reasons=unasked | plan.reasons)
+
+    async def _read(
+        self, parts: list[Part], dialogue: Dialogue, context: Context, moves: Moves, script: Script
+    ) -> Plan:
         for part in parts:
             await dialogue.read(part)
         if dialogue.requests and not context.trigger.may_act:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from agent.characters.rules import Action
 
@@ -61,3 +61,14 @@ def older_half(history: tuple[Entry, ...]) -> int:
     while cut < len(history) and not isinstance(history[cut], Input):
         cut += 1
     return cut
+
+
+@dataclass(frozen=True)
+class Memory:
+    """What a character keeps of a player beyond the call."""
+
+    id: str
+    kind: Literal["told", "deed", "event"]
+    text: str
+    at: float  # Unix time
+    name: str | None = None  # what the player asked to be called in it

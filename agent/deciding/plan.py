@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from agent.characters.definition import ACTION_KEY, SPEECH_KEY
 from agent.characters.rules import Action, Moves, closed_object
@@ -24,6 +24,9 @@ class Plan:
     is_question: bool = False
     notes: tuple[str, ...] = ()  # what the state says of the things that were named
     refusal: Line | None = None  # the answer if they ask whether they can have that thing
+    # By action, for the trace.
+    scores: dict[str, float] = field(default_factory=dict, compare=False)
+    reasons: dict[str, str] = field(default_factory=dict, compare=False)  # for not sending it
 
     def schema(self, moves: Moves, max_actions: int = 1) -> Schema:
         """The action comes first, so that the words agree with the deed."""

@@ -42,26 +42,31 @@ def review(requests: list[Request], context: Context, moves: Moves, script: Scri
     refusals: list[Line] = []
     asked: Plan | None = None
     is_cut_short = False
+    reasons: dict[str, str] = {}
     for request in requests:
         move = moves.all[request.action.name]
         action = _with_required_defaults(request.action, move)
         if len(actions) == context.character.max_actions:
             is_cut_short = True
+            reasons[move.name] = "The reply already has max_actions actions."
         # An earlier action may change the state, so a later one is checked only as it is sent.
         elif not (actions or request.action.rival) and (
             obstacle := _obstacle(action, move, context)
         ):
             refusals.append(script.refusal(move.definition, action.args, obstacle))
+            reasons[move.name] = obstacle.reason
         elif question := _question(replace(request, action=action), moves, script):
             is_cut_short |= asked is not None or request.times > 1
             asked = asked or Plan(lines=question, unfinished=action)
+            reasons[move.name] = f"It waits for an answer to: {question[-1].text}"
         else:
             room = context.character.max_actions - len(actions)
             actions += [action, *[replace(action, amends=None)] * (request.times - 1)][:room]
             is_cut_short |= request.times > room
     rest = [script.default("rest")] if is_cut_short else []
     asked = asked or Plan()
-    return Plan(tuple(actions), (*dict.fromkeys(refusals), *rest, *asked.lines), asked.unfinished)
+    lines = (*dict.fromkeys(refusals), *rest, *asked.lines)
+    return Plan(tuple(actions), lines, asked.unfinished, reasons=reasons)
 
 
 def _with_required_defaults(action: Action, move: Move) -> Action:

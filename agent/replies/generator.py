@@ -12,13 +12,17 @@ from agent.characters.definition import ACTION_KEY
 from agent.characters.rules import Action, Moves, Obstacle
 from agent.characters.scripted import Line, Script
 from agent.deciding.context import Context
-from agent.deciding.history import CallerTurn, older_half
+from agent.deciding.history import CallerTurn, Entry, older_half
 from agent.deciding.plan import MAX_SPEECH_CHARS, Plan
 from agent.engines.base import Message, PromptTooLong
+from agent.recall.recaller import Recalled
 from agent.replies.json_stream import AnswerReader
+from agent.replies.objections import Checks, Objection, wares
 from agent.replies.prompt import build_messages
+from agent.replies.set_answers import instead_of, without_asking
 from agent.replies.speech_filter import SpeechFilter
 from agent.replies.stack import Stack
+from agent.replies.trace import Trace
 from agent.runtime.tasks import ms_since, now
 from agent.runtime.workers import Ticket
 from agent.text.clauses import ClauseSplitter, clauses_of
@@ -48,7 +52,8 @@ async def prefill(stack: Stack, context: Context, ticket: Ticket) -> None:
     moves = await moves_in(context)
     await stack.decider.prepare(moves, ticket)
     plan = Plan(choices=moves.legal if stack.decider.model_chooses else None)
-    await stack.llm.prefill(_messages(stack, context, moves, plan), ticket)
+    recalled = await stack.recaller.recall(context, moves, ticket)
+    await stack.llm.prefill(_messages(stack, context, moves, plan, recalled), ticket)
     if not context.trigger.text:
         await stack.decider.read_ahead(moves, ticket)
 
@@ -61,14 +66,18 @@ class ReplyGenerator:
         self.fields: dict[str, Any] = {}
         self.outcomes: asyncio.Future[list[Outcome]] = asyncio.Future()
         self.timings: dict[str, int] = {}
+        self.trace = Trace()
         self.is_authored = False
         self.forgotten = 0  # history entries that did not fit in the prompt
+        self._hidden: tuple[Entry, ...] = ()  # an exchange that the model only repeated
         self._stack = stack
         self._context = context
         self._ticket = ticket
 
     async def clauses(self) -> AsyncGenerator[str]:
         await self._decide()
+        if not self.plan.actions and self._needs_words(self.plan):
+            await self._recall()
         plan, is_worded = self.plan, False
         if plan.choices is not None or self._moves.fields or self._needs_words(plan):
             async with aclosing(self._written(plan)) as written:
@@ -79,6 +88,7 @@ class ReplyGenerator:
         if len(outcomes) > 1:
             yield DECIDED
             outcomes = await self.outcomes
+            self.trace.refused = {o.action.name: o.obstacle.reason for o in outcomes if o.obstacle}
         lines = [self._line(outcome) for outcome in outcomes]
         unworded = [each.action for each, line in zip(outcomes, lines, strict=True) if line is None]
         if unworded and not is_worded:
@@ -93,7 +103,7 @@ class ReplyGenerator:
 
     async def _decide(self) -> None:
         context, began = self._context, now()
-        self._moves = await moves_in(context)
+        self.trace.moves = self._moves = await moves_in(context)
         entries = (context.trigger.entry, *reversed(context.history))
         said = [entry.text for entry in entries if isinstance(entry, CallerTurn)]
         language = await asyncio.to_thread(identify, said[:TURNS_FOR_LANGUAGE], context.language)
@@ -106,6 +116,22 @@ class ReplyGenerator:
             self.timings["decide"] = ms_since(began)
         else:
             self.plan = Plan(lines=(Line(context.trigger.line),))
+
+    async def _recall(self) -> None:
+        context, began = self._context, now()
+        recalled = await self._stack.recaller.recall(context, self._moves, self._ticket)
+        self.trace.recalled = recalled
+        if context.character.knowledge or context.memories:
+            self.timings["recall"] = ms_since(began)
+        if self.plan.choices is None:  # a model that chooses may yet find an action in it
+            goods = await self._wares()
+            if line := without_asking(context, self.plan, recalled, goods, self._script):
+                self.plan = replace(self.plan, lines=(line,))
+
+    async def _wares(self) -> list[str]:
+        interpreter = self._stack.decider.interpreter
+        sellers = await interpreter.sellers(self._moves, self._ticket) if interpreter else []
+        return wares(self._moves, sellers)
 
     def _needs_words(self, plan: Plan) -> bool:
         """Whether the model words the reply, and can before anything has been sent."""
@@ -140,12 +166,15 @@ class ReplyGenerator:
     async def _written(self, plan: Plan, *, words_only: bool = False) -> AsyncGenerator[str]:
         while True:
             history = self._context.history[self.forgotten :]
+            hidden = self._hidden
+            history = tuple(each for each in history if not any(each is h for h in hidden))
             try:
                 context = replace(self._context, history=history)
                 async with aclosing(self._generate(context, plan, words_only)) as written:
                     async for clause in written:
                         yield clause
-                return
+                if self._hidden is hidden:
+                    return
             except PromptTooLong:
                 if not history:
                     self.forgotten = 0  # the history was not the cause, so it is kept
@@ -158,9 +187,14 @@ class ReplyGenerator:
         stack, moves = self._stack, replace(self._moves, fields={}) if words_only else self._moves
         schema = plan.schema(moves, context.character.max_actions)
         reader, splitter = AnswerReader(schema), ClauseSplitter()
-        speech = None
-        messages = _messages(stack, context, moves, plan)
-        async with aclosing(stack.llm.generate(messages, schema, self._ticket)) as pieces:
+        recalled, interpreter = self.trace.recalled, stack.decider.interpreter
+        checks = speech = None
+        if interpreter and context.trigger.from_caller:
+            checks = Checks(interpreter, context, moves, plan, recalled, self._ticket)
+        self.trace.prompt = messages = _messages(stack, context, moves, plan, recalled)
+        greedy = bool(recalled.passages or recalled.memories)  # chance would only bend the facts
+        answer = stack.llm.generate(messages, schema, self._ticket, greedy=greedy)
+        async with aclosing(answer) as pieces:
             async for piece in pieces:
                 words = reader.feed(piece)
                 if reader.decision is None:
@@ -168,9 +202,7 @@ class ReplyGenerator:
                 if speech is None:
                     if not (words_only or await self._adopt(reader.decision)):
                         return
-                    speech = SpeechFilter(
-                        stack.decider.interpreter, context, moves, plan, self._ticket
-                    )
+                    speech = SpeechFilter(checks, context, plan)
                 for clause in splitter.feed(words):
                     for admitted in await speech.feed(clause):
                         yield admitted
@@ -183,7 +215,14 @@ class ReplyGenerator:
         if len(reader.speech) < MAX_SPEECH_CHARS or not speech.said:
             for admitted in await speech.feed("".join(splitter.finish()), is_last=True):
                 yield admitted
-        if line := speech.instead(self._script):
+        if not (checks and speech.objection):
+            return
+        self.trace.dropped.append({"text": speech.dropped, "why": speech.objection})
+        if speech.objection is Objection.REPEATS and not self._hidden:
+            self._hidden = checks.repeated(speech.dropped, is_whole=True) or ()
+        elif not (speech.said or self.plan.actions):
+            goods = await self._wares()
+            line = instead_of(speech.objection, context, plan, recalled, goods, self._script)
             self.plan = replace(self.plan, lines=(line,))
 
     async def _adopt(self, decision: dict[str, Any]) -> bool:
@@ -199,6 +238,8 @@ class ReplyGenerator:
         return self._needs_words(self.plan)
 
 
-def _messages(stack: Stack, context: Context, moves: Moves, plan: Plan) -> list[Message]:
+def _messages(
+    stack: Stack, context: Context, moves: Moves, plan: Plan, recalled: Recalled
+) -> list[Message]:
     chooses = stack.decider.model_chooses or plan.choices is not None
-    return build_messages(context, moves, plan, chooses=chooses, short=stack.llm.is_tiny)
+    return build_messages(context, moves, plan, recalled, chooses=chooses, short=stack.llm.is_tiny)

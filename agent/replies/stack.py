@@ -8,6 +8,7 @@ import logging
 from agent.deciding.decider import Decider
 from agent.engines.engine_set import EngineSet
 from agent.engines.native import release_freed_memory
+from agent.recall.recaller import Recaller
 from agent.replies.audio_cache import AudioCache
 from agent.replies.translation import Translator
 from agent.text.languages import identify
@@ -24,8 +25,14 @@ class Stack(EngineSet):
         self.translator = Translator(self.llm)
         self.decider = Decider(self.llm, self.grounding, self.cache_dir)
         await self.decider.start()
+        self.recaller = Recaller(self.decider.interpreter, self.grounding, self.cache_dir)
         release_freed_memory()
         for role, model in self.models.items():
             log.info("%s: %s", role, model)
         for notice in self.notices:
             log.warning("%s", notice)
+
+    async def close(self) -> None:
+        if hasattr(self, "recaller"):  # starting may have failed
+            self.recaller.lore.close()
+        await super().close()

@@ -16,6 +16,7 @@ WORDS_BEFORE_CONJUNCTION = (4, 16)
 _CLOSERS = "\"'”’»)」』）*_"
 _SENTENCE_END = re.compile(rf"[.!?…।؟][{_CLOSERS}]*\s+$")
 _WIDE_SENTENCE_END = re.compile(rf"[。！？][{_CLOSERS}]*\s*$")
+_UP_TO_AN_END = re.compile(rf"(?s).+?(?:[.!?…।؟][{_CLOSERS}]*\s+|[。！？]+[{_CLOSERS}]*|$)")
 _PAUSE = re.compile(rf"([,;:—–][{_CLOSERS}]*\s+|[，；：、])$")
 _CONJUNCTION = re.compile(r"\s(?=(?:and|but|or|so|because|which|while|with)\s$)")
 _ABBREVIATION = re.compile(
@@ -131,7 +132,13 @@ def _word_count(text: str) -> int:
 
 
 def sentences_of(text: str) -> list[str]:
-    return [part for part in re.split(r"(?<=[.!?…।؟])\s+|(?<=[。！？])", text) if part.strip()]
+    sentences = [""]
+    for piece in _UP_TO_AN_END.findall(text):
+        before = sentences[-1][-20:]
+        after_quote = piece[0].islower() and before.rstrip().endswith(tuple(_CLOSERS))
+        goes_on = after_quote or _ABBREVIATION.search(before)
+        sentences[-1:] = [sentences[-1] + piece] if goes_on else [sentences[-1], piece]
+    return [sentence.strip() for sentence in sentences if sentence.strip()]
 
 
 def ends_sentence(clause: str) -> bool:

@@ -11,6 +11,8 @@ from pydantic import AfterValidator, StringConstraints
 
 # Country codes and everyday names that are typed for a language, and Whisper's own spellings.
 _ALIASES = {"cn": "zh", "jp": "ja", "cmn": "zh", "mandarin": "zh", "jw": "jv", "nb": "no"}
+# Scripts without spaces between words, for a character class of `regex`.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 LIKELY, SURE_OF_LANGUAGE = 0.1, 0.45  # among over a hundred languages
 LEAD = 30  # times as likely as the expected one
 MAX_IDENTIFIED_CHARS = 300

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -71,6 +72,30 @@ def call(
 
     start = {"agent": agent, "language": language, "voice": voice, "token": token}
     asyncio.run(speak_files(files, url, start, out, as_json=json))
+
+
+@app.command()
+def new(
+    name: Annotated[str, typer.Argument(help="The agent's name.")],
+    folder: Annotated[Path, typer.Option(help="Where to write its files.")] = Path(),
+) -> None:
+    """Write a commented agent, with its lore, its cases and a schema for editors."""
+    from antiphon.cli.new import create
+
+    agent, _, cases, _ = paths = create(name, folder)
+    typer.echo(f"Wrote {', '.join(map(str, paths))}")
+    typer.echo(f"Test it:  {shlex.join(['antiphon', 'eval', str(agent), str(cases)])}")
+    typer.echo(f"Serve it: {shlex.join(['antiphon', 'serve', '--agents', str(agent.parent)])}")
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of an agent file."""
+    from rich import print_json
+
+    from antiphon.cli.new import agent_schema
+
+    print_json(data=agent_schema())
 
 
 @app.command("eval")

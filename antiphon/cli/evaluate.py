@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,15 +15,18 @@ from rich.progress import track
 
 from agent.characters.cases import Case, load_cases
 from agent.characters.definition import parse_agent
-from agent.characters.library import SUFFIXES
+from agent.characters.library import SUFFIXES, LoreFiles
 from agent.characters.loader import read_document
 from agent.characters.state import as_text
 from agent.errors import NamedError
 from antiphon.cli.call import read_turn
 from antiphon.client import Reply, connect
-from antiphon.connection import CallError
+from antiphon.connection import CallError, Event
 from web.server import running
 from web.settings import Settings
+
+MAX_CANDIDATES_SHOWN = 3
+MAX_START_BYTES = 32 << 20  # an agent's lore goes in its `session.start`
 
 Actions = list[tuple[str, dict[str, Any]]]
 
@@ -37,6 +40,9 @@ class Outcome:
     def actions(self) -> Actions:
         return [(sent["name"], sent["args"]) for reply in self.replies for sent in reply.actions]
 
+    def faults(self, case: Case) -> list[str]:
+        return case.faults_in([reply.text for reply in self.replies])
+
 
 async def run_cases(agent: str, file: Path, server: str | Settings, token: str | None) -> float:
     """Prints the report, and returns the accuracy in percent."""
@@ -46,16 +52,15 @@ async def run_cases(agent: str, file: Path, server: str | Settings, token: str |
     async with AsyncExitStack() as stack:
         if not isinstance(server, str):
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            own = server.model_copy(
-                update={"data_dir": scratch, "database_url": None, "api_key": None}
-            )
+            apart = {"data_dir": scratch, "database_url": None, "api_key": None}
+            own = server.model_copy(update=apart | {"max_message_bytes": MAX_START_BYTES})
             server, _ = await stack.enter_async_context(running(own))
         console = Console(stderr=True)
         work = track(list(zip(cases, turns, strict=True)), console=console, transient=True)
         outcomes = [await play(server, start, case, said) for case, said in work]
     right = 0
     for number, (case, outcome) in enumerate(zip(cases, outcomes, strict=True), 1):
-        if outcome.actions == case.expected and not outcome.error:
+        if outcome.actions == case.expected and not (outcome.error or outcome.faults(case)):
             right += 1
         else:
             typer.echo(_miss(number, case, outcome))
@@ -73,12 +78,17 @@ def start_fields(agent: str, cases: Sequence[Case] = ()) -> dict[str, Any]:
     except ValueError as error:
         raise NamedError("invalid_agent", f"{path}: {error}") from None
     start = document if isinstance(document, dict) and "agent" in document else {"agent": document}
-    members = parse_agent(start["agent"], str(path)).members
+    parsed = parse_agent(start["agent"], str(path), LoreFiles(path.parent))
+    members, written = parsed.members, start["agent"]
+    parts = [(written["characters"][name], part) for name, part in parsed.characters.items()]
+    for given, part in [(written, parsed), *parts]:
+        if part.knowledge:  # an inline agent may not name files
+            given["knowledge"] = [each.model_dump(exclude={"file"}) for each in part.knowledge]
     for number, case in enumerate(cases, 1):
-        part = members.get(case.character) if case.character else next(iter(members.values()))
+        member = members.get(case.character) if case.character else next(iter(members.values()))
         absent = (
-            [name for name, _ in case.expected if name not in part.actions]
-            if part
+            [name for name, _ in case.expected if name not in member.actions]
+            if member
             else [case.character]
         )
         if absent:
@@ -93,7 +103,13 @@ async def play(
 ) -> Outcome:
     replies = []
     start = start | {"turn_detection": "manual", "audio_out": None}
-    async with connect(url, **start) as call:
+    async with AsyncExitStack() as stack:
+        try:
+            call = await stack.enter_async_context(connect(url, **start | {"trace": True}))
+        except CallError as error:
+            if error.code != "forbidden":
+                raise
+            call = await stack.enter_async_context(connect(url, **start))  # a token may not trace
         try:
             await call.send("state.patch", patch=case.state)
             await call.send("character.select", character=case.character)
@@ -116,4 +132,16 @@ def _miss(number: int, case: Case, outcome: Outcome) -> str:
         lines += [f"  said:     {reply.text}"]
     lines += [f"  expected: {shown(case.expected)}"]
     lines += [f"  got:      {outcome.error or shown(outcome.actions)}"]
+    lines += [f"  speech:   {fault}" for fault in outcome.faults(case)]
+    if outcome.replies and (trace := outcome.replies[-1].trace):
+        lines += _traced(trace)
     return "\n".join(lines)
+
+
+def _traced(trace: Event) -> Iterator[str]:
+    for each in trace["candidates"][:MAX_CANDIDATES_SHOWN]:
+        yield f"  action:   {each['score']:.2f} {each['name']}  {each['ruled_out'] or ''}".rstrip()
+    for each in trace["knowledge"]:
+        yield f"  lore:     {each['score']:.2f} {as_text(each['text'])}"
+    for each in trace["dropped"]:
+        yield f"  dropped:  {as_text(each['text'])} {each['why']}"

@@ -52,8 +52,12 @@ class Character:
 
     def hints(self, state: dict[str, Any], usual_language: str) -> Hints:
         if self._hotwords[0] is not state:
-            own_name = filter(None, [self.name])
-            self._hotwords = (state, (*own_name, *hotwords_for(self.rules.character, state)))
+            definition, moves = self.rules.character, self.rules.cached(state)
+            # Until this state's tests have run, off the event loop, every secret counts as locked.
+            known = moves.known if moves else [s for s in definition.knowledge if not s.when]
+            hotwords = (*filter(None, [self.name]), *hotwords_for(definition, state, known))
+            is_final = moves or len(known) == len(definition.knowledge)
+            self._hotwords = (state if is_final else None, hotwords)
         return Hints(self.language, self._hotwords[1], usual_language)
 
 

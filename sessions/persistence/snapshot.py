@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -19,7 +19,10 @@ from agent.deciding.history import (
     GameEvent,
     Input,
 )
-from sessions.protocol.commands import Ref, Start
+from agent.recall.memories import MAX_MEMORY_CHARS
+from agent.text.names import MAX_NAME_CHARS
+from sessions.persistence.db.memories import MAX_OTHERS, MAX_TOLD
+from sessions.protocol.commands import Plain, Ref, Start
 
 MAX_SAVED_ENTRIES = 400  # a SavedAnswer may become two entries
 
@@ -76,12 +79,29 @@ class SavedCharacter(_Saved):
                 yield CharacterTurn(saved.speech, saved.fields, saved.unfinished, id=saved.id)
 
 
+class SavedMemory(_Saved):
+    id: Plain = Field(max_length=64)
+    kind: Literal["told", "deed", "event"]
+    text: str = Field(max_length=MAX_MEMORY_CHARS)
+    at: float = Field(allow_inf_nan=False)
+    name: Plain | None = Field(None, max_length=MAX_NAME_CHARS)
+
+
+class SavedMemories(_Saved):
+    owner: str  # a hash of the player and the agent
+    characters: dict[
+        Annotated[Plain, Field(max_length=64)],
+        Annotated[list[SavedMemory], Field(max_length=MAX_TOLD + MAX_OTHERS)],
+    ]
+
+
 class Conversation(_Saved):
     """What a game keeps in its save file."""
 
     format: Literal[1] = 1
     characters: list[SavedCharacter] = Field(max_length=64)
     addressed: str | None
+    memories: SavedMemories | None = None  # a stored call has none: they have their own table
 
 
 class SavedAction(_Saved):

@@ -48,6 +48,9 @@ def _slow_enough(audio: InputFormat | OutputFormat, info: ValidationInfo) -> Any
 Id = Annotated[str, StringConstraints(max_length=128)]
 SafeInt = Annotated[StrictInt, Field(ge=-(2**53), le=2**53)]  # exact in JavaScript too
 Ref = Id | SafeInt
+Plain = Annotated[str, StringConstraints(pattern=r"^[^\x00-\x1f]*$")]
+# Many games number their players.
+Player = Annotated[Plain, Field(min_length=1, max_length=128, coerce_numbers_to_str=True)]
 Words = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1), AfterValidator(_short_enough)
 ]
@@ -76,6 +79,8 @@ class Start(_Command):
     language: Language | None = None
     voice: Id | None = None
     consent: StrictBool = False
+    player: Player | None = None
+    trace: StrictBool = False
     token: str | None = Field(None, max_length=16_384, repr=False)
     resume: Resume | None = Field(None, repr=False)
 

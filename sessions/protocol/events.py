@@ -53,6 +53,7 @@ class Ready(Event):
     characters: list[str]
     state: dict[str, Any] | None
     missed: int  # how many replayed events follow
+    player_name: str | None = None  # as the first character remembers it
 
 
 @dataclass(frozen=True)
@@ -151,6 +152,22 @@ class ReplyAudio(Event):
     type = "audio"
     reply_id: str
     data: bytes
+
+
+@dataclass(frozen=True)
+class ReplyTrace(Event):
+    type = "reply.trace"
+    reply_id: str
+    character: str | None
+    heard: str
+    state: dict[str, Any]
+    timings: dict[str, int]
+    candidates: list[dict[str, Any]]
+    topic: str | None
+    knowledge: list[dict[str, Any]]
+    memories: list[dict[str, Any]]
+    prompt: list[dict[str, str]]
+    dropped: list[dict[str, str]]
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from agent.errors import NamedError
 from agent.runtime.tasks import TaskGroup, now
 from sessions.conversation.characters import Character
 from sessions.conversation.game_state import GameState
+from sessions.conversation.memory import PlayerMemory
 from sessions.conversation.user_turn import UserTurn
 from sessions.protocol.commands import Ref
 from sessions.protocol.events import Error
@@ -33,6 +34,8 @@ class SessionView(Protocol):
     outbox: Outbox
     tasks: TaskGroup
     game: GameState
+    memory: PlayerMemory | None
+    is_traced: bool
     turns: TurnSettings
     audio_in: InputFormat
     audio_out: OutputFormat | None

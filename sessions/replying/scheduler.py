@@ -108,6 +108,8 @@ class Scheduler:
 
     def resolve(self, outcome: commands.ActionResult) -> None:
         sent = self._session.game.resolve(outcome)
+        if sent and not outcome.ok and self._session.memory:
+            self._session.memory.keep_deed(sent)
         if sent and sent is self.awaited:
             self._conclude(sent, outcome)
         elif sent and (
@@ -236,6 +238,7 @@ class Scheduler:
                 outbox.put(events.ReplyStarted(reply.id, turn_id, name, voice, fields, request.ref))
             case machine.Acted(sent):
                 outbox.put(self._session.game.record(sent, reply.id))
+                sender.sent.append(sent)
                 history.add(ActionCall(sent.action, id=sent.id))
                 if self.awaited:
                     self.await_result(sent)
@@ -253,7 +256,11 @@ class Scheduler:
             case machine.Ended(status, heard):
                 timings = (request.turn.timings if request.turn else {}) | reply.timings
                 outbox.drop_audio()
-                outbox.put(events.ReplyDone(reply.id, status, heard, timings | sender.timings))
+                timings |= sender.timings
+                if self._session.is_traced:
+                    outbox.put(sender.trace(timings))
+                outbox.put(events.ReplyDone(reply.id, status, heard, timings))
+                self._keep(sender)
                 latest = list(self.playbacks.items())[1 - KEPT_PLAYBACKS :]
                 self.playbacks = dict([*latest, (reply.id, sender.machine.playback)])
                 history.forget(reply.context.history[: reply.generator.forgotten])
@@ -263,6 +270,15 @@ class Scheduler:
                 self.advance()
                 if not (self.running or self.queue.is_held):
                     self.prepare(request.character)
+
+    def _keep(self, sender: Sender) -> None:
+        """Only once the reply is over, so that no sound waits for it."""
+        if memory := self._session.memory:
+            memory.keep_turn(
+                sender.request.character, sender.reply.context, acted=bool(sender.sent)
+            )
+            for sent in sender.sent:
+                memory.keep_deed(sent)
 
     def _release(self, sender: Sender) -> None:
         sender.stop()
@@ -295,9 +311,9 @@ class Scheduler:
     def _context(self, request: ReplyRequest) -> Context:
         character, state = request.character, self._session.game.state
         history = character.history.without(request.replaces)
-        return Context(
-            character.rules, history, state, request.trigger, self._session.language_of(character)
-        )
+        language, memory = self._session.language_of(character), self._session.memory
+        memories = memory.reader(character) if memory else None
+        return Context(character.rules, history, state, request.trigger, language, memories)
 
     def _owner(self, character: Character) -> str:
         """Each character has a prompt cache of its own."""

@@ -13,7 +13,7 @@ from agent.replies.reply import Clause, Reply
 from agent.runtime.tasks import ms_since, now
 from agent.text.lipsync import Span
 from sessions.conversation.game_state import PendingAction
-from sessions.protocol.events import Error, ReplyAudio, ReplyText, ReplyTiming
+from sessions.protocol.events import Error, ReplyAudio, ReplyText, ReplyTiming, ReplyTrace
 from sessions.replying.machine import Effect, ReplyMachine, State
 from sessions.replying.requests import ReplyRequest, SessionView
 
@@ -37,6 +37,7 @@ class Sender:
         self.request = request
         self.machine = ReplyMachine()
         self.timings: dict[str, int] = {}
+        self.sent: list[PendingAction] = []
         self._session = session
         self._carry_out = carry_out
         self._changed = asyncio.Event()
@@ -61,6 +62,12 @@ class Sender:
             if heard or entry.unfinished or (entry.fields and generator.plan.actions)
             else None
         )
+
+    def trace(self, timings: dict[str, int]) -> ReplyTrace:
+        reply, name = self.reply, self.request.character.name
+        fields = reply.generator.trace.fields(reply.generator.plan)
+        heard, state = reply.context.trigger.text, reply.context.state
+        return ReplyTrace(reply.id, name, heard, state, timings, **fields)
 
     async def _run(self) -> None:
         reply, machine, game = self.reply, self.machine, self._session.game

@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse, Response
 from agent.replies.stack import Stack
 from agent.runtime.workers import Ticket
 from sessions.permissions import Grant
-from sessions.protocol.commands import Id
+from sessions.protocol.commands import Id, Player
 from web.api.endpoint import Endpoint, json_body
 from web.service import Service
 
@@ -22,6 +22,7 @@ class _Wanted(BaseModel):
     agents: list[Id] | None = Field(None, max_length=64)  # None: the default agent
     ttl_s: float = Field(600, gt=0, le=86_400)
     grants: list[Grant] = Field([], max_length=8)
+    player: Player | None = None
 
 
 async def _mint(request: Request, stack: Stack, ticket: Ticket) -> Response:
@@ -30,7 +31,7 @@ async def _mint(request: Request, stack: Stack, ticket: Ticket) -> Response:
     agents = [service.agents.default] if wanted.agents is None else wanted.agents
     for name in agents:
         await asyncio.to_thread(service.agents.get, name)
-    token, expires_at = service.access.mint(agents, wanted.grants, wanted.ttl_s)
+    token, expires_at = service.access.mint(agents, wanted.grants, wanted.ttl_s, wanted.player)
     answer = {"token": token, "expires_at": expires_at}
     return JSONResponse(answer, headers={"Cache-Control": "no-store"})
 

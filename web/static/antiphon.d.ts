@@ -21,6 +21,10 @@ export interface StartOptions {
   language?: string;
   voice?: string;
   consent?: boolean;
+  /** The game's id for this player, for agents with `memory`. A token's own takes its place. */
+  player?: string | number;
+  /** Sends a "reply.trace" before each "reply.done". */
+  trace?: boolean;
   /** `null` for text only. The audio formats are otherwise the browser's own. */
   audio_out?: null;
 }
@@ -36,6 +40,7 @@ export interface Ready {
   characters: string[];
   state: JsonObject | null;
   missed: number;
+  player_name: string | null;
 }
 
 interface Timed {
@@ -78,6 +83,19 @@ export interface Events {
     words: (Timed & { text: string })[];
     visemes: (Timed & { viseme: Viseme })[];
     estimated: boolean;
+  };
+  "reply.trace": {
+    reply_id: string;
+    character: string | null;
+    heard: string;
+    state: JsonObject;
+    timings: Record<string, number>;
+    candidates: { name: string; score: number; ruled_out: string | null }[];
+    topic: string | null;
+    knowledge: { text: string; title: string; score: number }[];
+    memories: { id: string; kind: "told" | "deed" | "event"; text: string; at: number; name: string | null }[];
+    prompt: { role: string; content: string }[];
+    dropped: { text: string; why: string }[];
   };
   "reply.done": {
     reply_id: string;

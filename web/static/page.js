@@ -2,6 +2,7 @@
 
 import { connect } from "./antiphon.js";
 import { Comparison } from "./compare.js";
+import { Inspector } from "./inspector.js";
 import { Tavern } from "./tavern.js";
 import * as view from "./view.js";
 import { $ } from "./view.js";
@@ -22,6 +23,18 @@ const agent = new URLSearchParams(location.search).get("agent") ?? undefined;
 // In the fragment, a token reaches no server's log. It is taken out of the address at once.
 $("token").value = new URLSearchParams(location.hash.slice(1)).get("token") ?? "";
 history.replaceState(null, "", location.pathname + location.search);
+
+const inspector = new Inspector();
+
+/** Who this browser is to the characters' memory. A token's own player takes its place. */
+function playerId() {
+  try {
+    localStorage.antiphonPlayer ??= crypto.getRandomValues(new Uint32Array(4)).join("-");
+    return localStorage.antiphonPlayer;
+  } catch {
+    return undefined; // storage is blocked, so nobody is remembered
+  }
+}
 
 const isPushToTalk = () => $("push-to-talk").checked;
 const rest = () => view.showPhase(hasMicrophone && !isPushToTalk() ? "listening" : "connected");
@@ -54,11 +67,17 @@ function ensureCall() {
 async function openCall() {
   view.showPhase("connecting");
   try {
-    call = await connect({
+    const token = $("token").value.trim() || undefined;
+    const start = {
       agent,
       turn_detection: isPushToTalk() ? "manual" : "auto",
       state,
-      token: $("token").value.trim() || undefined,
+      token,
+      player: token?.startsWith("ek_") ? undefined : playerId(),
+    };
+    call = await connect({ ...start, trace: true }).catch((error) => {
+      if (error.code !== "forbidden") throw error;
+      return connect(start); // a token without the grant still gets its call
     });
   } catch (error) {
     if (error.code === "unauthorized") $("access").hidden = false;
@@ -71,7 +90,8 @@ async function openCall() {
   view.showEngines(call.ready);
   if (call.ready.state) setState(call.ready.state);
   follow(call);
-  if (game) call.send("event", { mode: "say", text: Tavern.WELCOME });
+  view.showCharacters(call.ready.characters, game ? "Mira" : "Whoever is first");
+  if (game && !call.ready.player_name) call.send("event", { mode: "say", text: Tavern.WELCOME });
   showControls();
   rest();
   return call;
@@ -85,6 +105,7 @@ function follow(opened) {
     view.showTranscript(event);
     if (event.final && !event.text && !replying) rest();
   });
+  inspector.follow(opened);
   comparison = new Comparison(opened, view.showClips);
   view.showClips({});
   opened.on("voice.matched", view.showVoice);
@@ -222,6 +243,7 @@ $("access").onsubmit = (event) => {
   event.preventDefault();
   startTalking();
 };
+$("character").onchange = () => call?.send("character.select", { character: $("character").value || null });
 $("play-caller").onclick = () => comparison.play("caller");
 $("play-reply").onclick = () => comparison.play("reply");
 $("enrol").onsubmit = (event) => {

@@ -17,7 +17,7 @@ const RULES = {
   }),
   open_door: () => ({ door: "open" }),
   close_door: () => ({ door: "closed" }),
-  pay_for_chores: (state) => ({ gold: state.gold + CHORE_PAY }),
+  pay_for_chores: (state) => ({ gold: state.gold + CHORE_PAY, helped: true }),
 };
 
 export class Tavern {

@@ -16,6 +16,8 @@ const PHASES = {
 const STAGES = {
   endpoint: "End of turn",
   asr: "Transcript",
+  decide: "Deciding",
+  recall: "Recall",
   llm: "First clause",
   tts: "Synthesis",
   first_audio: "First sound",
@@ -70,14 +72,24 @@ export function showReplyDone({ reply_id, status, text, timings }) {
   line.textContent = text;
   line.dataset.status = status;
   if (!text) line.remove();
+  const rows = timingRows(timings);
+  if (rows.length) $("timings").replaceChildren(...rows);
+}
+
+export function timingRows(timings) {
   const stages = Object.keys(STAGES).filter((stage) => stage in timings);
   const max = Math.max(1, ...Object.values(timings));
-  const rows = stages.flatMap((stage) => [
+  return stages.flatMap((stage) => [
     element("dt", {}, STAGES[stage]),
     element("dd", {}, element("meter", { max, value: timings[stage] })),
     element("dd", {}, `${timings[stage]} ms`),
   ]);
-  if (rows.length) $("timings").replaceChildren(...rows);
+}
+
+export function showCharacters(names, first) {
+  const options = names.map((name) => element("option", { value: name }, name));
+  $("character").replaceChildren(element("option", { value: "" }, first), ...options);
+  $("characters").hidden = !names.length;
 }
 
 export function showVoice({ voice, score, caller, cloned }) {
@@ -111,7 +123,7 @@ function append(list, row) {
   return list.appendChild(row);
 }
 
-function element(tag, properties, ...children) {
+export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
   return made;

@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
 from agent.characters.rules import Moves
 from agent.deciding.choosing import pretrained, second_opinion, splitting
 from agent.deciding.choosing.catalogue import Catalogue
-from agent.deciding.choosing.classifier import probabilities
+from agent.deciding.choosing.classifier import Classifier, probabilities
 from agent.deciding.choosing.ranking import Ranker, Reading, views_of
 from agent.deciding.choosing.speech_acts import Act, CharacterAct
+from agent.deciding.choosing.topics import Persona, Topic
 from agent.deciding.values.mentions import words_of
 from agent.engines.base import ChatModel, SentenceEncoder
 from agent.runtime.workers import Ticket
+from agent.text.names import without_names
+
+Label = TypeVar("Label")
 
 MAX_RANKERS = 32
 LEAST_FIT = 0.3
@@ -89,10 +94,34 @@ class Interpreter:
             parts.append(part)
         return parts
 
+    @property
+    def plain_words(self) -> frozenset[str]:
+        return self._generic.plain_words
+
     async def character_acts(self, sentence: str, ticket: Ticket) -> dict[CharacterAct, float]:
-        vectors = await self._encoder.encode([sentence], ticket)
-        [row] = await asyncio.to_thread(self._generic.character.estimates, [sentence], vectors)
-        return dict(zip(CharacterAct, probabilities(row).tolist(), strict=True))
+        [chances] = await self._chances(self._generic.character, CharacterAct, [sentence], ticket)
+        return chances
+
+    async def topics(self, sentences: Sequence[str], ticket: Ticket) -> list[dict[Topic, float]]:
+        masked = [without_names(sentence) for sentence in sentences]
+        return await self._chances(self._generic.topic, Topic, masked, ticket)
+
+    async def personas(self, texts: Sequence[str], ticket: Ticket) -> list[dict[Persona, float]]:
+        masked = [without_names(text) for text in texts]
+        return await self._chances(self._generic.persona, Persona, masked, ticket)
+
+    async def sellers(self, moves: Moves, ticket: Ticket) -> list[str]:
+        """The actions that hand over a thing."""
+        return (await self._ranker(moves, ticket)).sellers if moves.all else []
+
+    async def _chances(
+        self, head: Classifier, labels: Iterable[Label], texts: Sequence[str], ticket: Ticket
+    ) -> list[dict[Label, float]]:
+        if not texts:
+            return []
+        vectors = await self._encoder.encode(texts, ticket)
+        rows = probabilities(await asyncio.to_thread(head.estimates, texts, vectors))
+        return [dict(zip(labels, row, strict=True)) for row in rows.tolist()]
 
     async def _ranker(self, moves: Moves, ticket: Ticket) -> Ranker:
         catalogue = Catalogue.of(moves)

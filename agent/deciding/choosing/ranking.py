@@ -77,6 +77,7 @@ class Ranker:
         likeness = _likeness(catalogue, deeds, vectors)
         has_values = np.array([bool(entry.values) for entry in entries], bool)
         self._sellers = has_values & (likeness[[WANTING, BUYING]].max(axis=0) >= NEAR_DEED)
+        self.sellers = [entries[at].name for at in np.flatnonzero(self._sellers)]
 
         phrases = [views_of(entry.summaries + entry.examples, catalogue) for entry in entries]
         phrases.append([])

@@ -45,12 +45,12 @@ def training_sets() -> dict[str, list[tuple[str, str]]]:
     data = yaml.safe_load(DATA.read_text(encoding="utf-8"))
     fillers = {name: alternatives(line) for name, line in data["fillers"].items()}
     words = dict.fromkeys(regex.findall(r"[^\s|]+", " ".join(data["joined"]).lower()))
-    caller = list(_sentences(data["caller"], fillers))
+    caller = list(filled_frames(data["caller"], fillers))
     counts = Counter(regex.findall(r"\p{L}+", " ".join(text for text, _ in caller).lower()))
     words |= dict.fromkeys(w for w, _ in counts.most_common(PLAIN_WORDS) if f"[{w}]" not in words)
     return {
         "caller": caller,
-        "character": list(_sentences(data["character"], fillers)),
+        "character": list(filled_frames(data["character"], fillers)),
         "joiner": [(w.strip("[]"), "joiner" if w[0] == "[" else "other") for w in words],
     }
 
@@ -59,7 +59,7 @@ def alternatives(line: str) -> list[str]:
     return [text.strip() for text in line.split("|")]
 
 
-def _sentences(
+def filled_frames(
     frames: dict[str, list[str]], fillers: dict[str, list[str]]
 ) -> Iterator[tuple[str, str]]:
     for label, lines in frames.items():

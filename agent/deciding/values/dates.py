@@ -10,7 +10,8 @@ from typing import Any
 import regex
 from dateparser.date import DateDataParser
 
-from agent.deciding.values.numbers import UNSPACED, read_numbers
+from agent.deciding.values.numbers import read_numbers
+from agent.text.languages import UNSPACED
 
 MAX_WORDS = 80  # each costs a few parses of about a millisecond
 MAX_SPAN_WORDS = 4

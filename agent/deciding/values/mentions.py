@@ -13,7 +13,8 @@ import regex
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
 
-from agent.deciding.values.numbers import UNSPACED, respellings
+from agent.deciding.values.numbers import respellings
+from agent.text.languages import UNSPACED
 
 MAX_NAME_WORDS = 12
 MISHEARD_NAME = 0.8  # least similarity of spelling, over the whole name

@@ -10,7 +10,8 @@ import regex
 from num2words import num2words
 from text_to_num import Token, alpha2digit, find_numbers
 
-UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+from agent.text.languages import UNSPACED
+
 PARSED_LANGUAGES = ("en", "da", "de", "es", "fr", "it", "nl", "pt")  # those that text2num reads
 
 # Digits after a letter belong to a code, such as "mp3".

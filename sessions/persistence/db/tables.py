@@ -58,3 +58,16 @@ presets = sa.Table(
     sa.Column("expires_at", sa.Double, nullable=False, index=True),
     sa.Column("settings", sa.LargeBinary, nullable=False),  # JSON
 )
+
+memories = sa.Table(
+    "memories",
+    metadata,
+    sa.Column("player", sa.String(128), primary_key=True),
+    sa.Column("agent", sa.String(255), primary_key=True),
+    sa.Column("character", sa.String(64), primary_key=True),  # empty for the agent itself
+    sa.Column("id", sa.String(64), primary_key=True),
+    sa.Column("kind", sa.String(16), nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("at", sa.Double, nullable=False),
+    sa.Column("name", sa.Text),
+)

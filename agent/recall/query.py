@@ -1,0 +1,37 @@
+"""A text as something to look up."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from agent.audio.pcm import Samples
+from agent.deciding.values.mentions import same_word, words_of
+
+PLAIN_WEIGHT = 0.2
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    words: dict[str, float]
+    vector: Samples | None  # None without an encoder
+
+    @classmethod
+    def of(cls, text: str, plain: Collection[str], vector: Samples | None) -> Query:
+        words = {word.text: PLAIN_WEIGHT if word.text in plain else 1 for word in words_of(text)}
+        return cls(text, words, vector)
+
+
+def content_words(text: str, plain: Collection[str]) -> set[str]:
+    return {word.text for word in words_of(text) if word.text not in plain}
+
+
+def found_in(words: Collection[str], text: str) -> set[str]:
+    """Those of `words` that the text has, in some inflection."""
+    known = {word.text for word in words_of(text)}
+    return {
+        word
+        for word in words
+        if word in known or any(same_word(word, other) for other in known if other[0] == word[0])
+    }

@@ -1,0 +1,91 @@
+// Shows why a reply came out as it did, from its `reply.trace`, and turns it into a case.
+
+import { $, element, timingRows } from "./view.js";
+
+const MAX_KEPT = 200;
+
+export class Inspector {
+  #replies = new Map();
+  #shown;
+
+  constructor() {
+    $("captions").addEventListener("click", ({ target }) => this.#show(target.closest("li")?.id));
+    $("captions").addEventListener("keydown", ({ key, target }) => key === "Enter" && this.#show(target.id));
+    $("make-case").onclick = () => this.#makeCase();
+  }
+
+  follow(call) {
+    const actions = new Map();
+    const conversations = new Map(); // the traced turns of each character
+    const answersTurn = new Set();
+    call.on("reply.started", ({ reply_id, turn_id }) => turn_id && answersTurn.add(reply_id));
+    call.on("action", ({ reply_id, name, args }) => {
+      actions.set(reply_id, [...(actions.get(reply_id) ?? []), { name, args }]);
+    });
+    call.on("reply.trace", (trace) => {
+      const id = trace.reply_id;
+      const isTurn = answersTurn.delete(id);
+      const reply = { trace, isTurn, actions: actions.get(id) ?? [] };
+      actions.delete(id);
+      if (isTurn) {
+        reply.before = conversations.get(trace.character);
+        conversations.set(trace.character, { trace, actions: reply.actions });
+      }
+      this.#replies.set(id, reply);
+      if (this.#replies.size > MAX_KEPT) this.#replies.delete(this.#replies.keys().next().value);
+      if ($(id)) Object.assign($(id), { tabIndex: 0, title: "Inspect this reply" });
+      this.#show(id);
+    });
+  }
+
+  #show(id) {
+    const reply = this.#replies.get(id);
+    if (!reply) return;
+    this.#shown = reply;
+    $("captions").querySelector(".inspected")?.classList.remove("inspected");
+    $(id)?.classList.add("inspected");
+    const { heard, candidates, knowledge, memories, dropped, prompt, timings } = reply.trace;
+    const messages = prompt.map(({ role, content }) => `${role}: ${content}`).join("\n\n");
+    $("trace").replaceChildren(
+      ...part("Heard", heard ? [[heard]] : []),
+      ...part("Actions considered", candidates.map((c) => [`${c.score.toFixed(2)} ${c.name}`, c.ruled_out])),
+      ...part("Lore", knowledge.map(({ text, title }) => [text, title])),
+      ...part("Memories", memories.map(({ text, kind }) => [text, kind])),
+      ...part("Not said", dropped.map(({ text, why }) => [text, why])),
+      messages
+        ? element("details", {}, element("summary", {}, "Prompt"), element("pre", {}, messages))
+        : element("p", { className: "hint" }, "A set line: the model wrote none of it."),
+    );
+    $("timings").replaceChildren(...timingRows(timings));
+    $("make-case").hidden = !reply.isTurn;
+    $("case").hidden = true;
+  }
+
+  /** One line of a YAML list. The turn before is in it too, if this one leans on it. */
+  #makeCase() {
+    const { trace, actions, before } = this.#shown;
+    const isPlain = trace.candidates[0]?.score > 0.9 && trace.candidates[0].name === actions[0]?.name;
+    const leans = before && (trace.topic === "follow_up" || (actions.length > 0 && !isPlain));
+    const turns = leans ? [before, this.#shown] : [this.#shown];
+    const made = {
+      text: turns.map((turn) => turn.trace.heard),
+      character: trace.character ?? undefined,
+      state: turns[0].trace.state,
+      actions: turns.flatMap((turn) => turn.actions),
+      says: [],
+      never_says: [],
+    };
+    $("case").value = `- ${JSON.stringify(made)}\n`;
+    $("case").hidden = false;
+    $("case").select();
+    navigator.clipboard?.writeText($("case").value).catch(() => {}); // it is selected in any case
+  }
+}
+
+function part(title, rows) {
+  if (!rows.length) return [];
+  const items = rows.map(([text, note]) =>
+    element("li", {}, text, " ", element("span", { className: "hint" }, note ?? "")),
+  );
+  return [element("h3", {}, title), element("ul", {}, ...items)];
+}
