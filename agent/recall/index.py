@@ -15,7 +15,7 @@ from agent.deciding.values.mentions import words_of
 from agent.recall.sentences import Sentence
 
 MAX_WORDS = 24  # of a query
-NEARBY = 0.5  # what a word counts for in the sentence before or after, or in the heading
+NEARBY = 0.7  # what a word counts for in the sentence before or after, or in the heading
 WORDS_SHARE = 0.6  # of a score
 FEWEST = 40  # among fewer sentences, how rare a word is says little
 
@@ -26,9 +26,7 @@ Mask = NDArray[np.bool_]
 class Matches:
     """One value for each sentence."""
 
-    words: NDArray[
-        np.float64
-    ]  # the share of the query's words that it has, rare ones counting more
+    words: NDArray[np.float64]  # its share of the query's words, rare ones counting more
     meaning: NDArray[np.float64]  # its cosine, or 0 while it has no vector
 
     @property

@@ -17,10 +17,10 @@ from agent.recall.index import Index, Mask
 from agent.recall.query import Query
 from agent.recall.sentences import split
 
-MAX_CHARS = 650  # the model reads each before the first sound
-MAX_HITS = 4
-NEAR_BEST = 0.7  # the share of the best score that another hit needs
-NEIGHBOURS = {1: 0.85, -1: 0.75}  # the share of a hit's score that the sentences beside it get
+MAX_CHARS = 800  # the model reads each before the first sound
+MAX_HITS = 6
+NEAR_BEST = 0.65  # the share of the best score that another hit needs
+NEIGHBOURS = {1: 0.9, -1: 0.75, 2: 0.7}  # the share of a hit's score that those near it get
 MISHEARD = 0.74  # least likeness of spelling to a name
 
 
@@ -68,7 +68,8 @@ class Lore:
         hits = [int(row) for row in np.argsort(-scores)[:MAX_HITS]]
         worth = {row: scores[row] for row in hits if scores[row] >= NEAR_BEST * scores[hits[0]] > 0}
         for row, (step, share) in itertools.product(list(worth), NEIGHBOURS.items()):
-            if 0 <= row + step < len(sentences) and joins[min(row, row + step)]:
+            first, last = sorted((row, row + step))
+            if first >= 0 and last < len(sentences) and joins[first:last].all():
                 worth[row + step] = max(worth.get(row + step, 0), share * scores[row])
         chosen, room = [], MAX_CHARS
         for row in sorted(worth, key=lambda row: -worth[row]):

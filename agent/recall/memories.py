@@ -29,7 +29,6 @@ MAX_SENTENCES = 20  # of one turn
 MAX_RECALLED = 3
 LEAST_FACT = 0.25
 LEAST_NAME = 0.6
-LEAST_NAME_AS_SAID = 0.1  # with its own word in place of the X: "I'm Danish" gives none
 LEAST_NAME_WITHOUT_CAPITALS = 0.8
 LEAST_WORDS = 4  # of a remark that is not about the player
 MAX_ANSWER_WORDS = 4
@@ -134,12 +133,12 @@ async def _name_in(interpreter: Interpreter, sentence: str, ticket: Ticket) -> s
     for name in reversed(names or [""]):
         lead = sentence[: sentence.index(name) + len(name)] + "." if name else sentence
         clause = re.split(r"[,;:] (?=\S+ )", lead)[-1]
-        views = await interpreter.topics([clause, clause.capitalize()], ticket)
-        masked, as_said = (chances[Topic.NAME] for chances in views)
-        if name and masked >= LEAST_NAME and as_said >= LEAST_NAME_AS_SAID:
-            return name
-        if not name and as_said >= LEAST_NAME_WITHOUT_CAPITALS:  # some typists use none
+        [chances] = await interpreter.topics([clause], ticket)
+        if not name and chances[Topic.NAME] >= LEAST_NAME_WITHOUT_CAPITALS:  # some use none
             return _rare_words(interpreter, clause)
+        is_given = name and chances[Topic.NAME] >= LEAST_NAME
+        if is_given and not await interpreter.is_a_people(name, ticket):
+            return name
     return None
 
 

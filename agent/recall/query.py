@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from agent.audio.pcm import Samples
 from agent.deciding.values.mentions import same_word, words_of
 
-PLAIN_WEIGHT = 0.2
+PLAIN_WEIGHT = 0.35
 
 
 @dataclass(frozen=True)

@@ -137,10 +137,12 @@ class Recaller:
         if not among.any():
             return []
         scores = await self._scores(lore, text, among, ticket)
+        best = scores.max()
         if subject:
-            scores *= 1 - SUBJECT_SHARE
-            scores += SUBJECT_SHARE * await self._scores(lore, subject, among, ticket)
-        return lore.passages(scores) if scores.max() >= least else []
+            of_subject = await self._scores(lore, subject, among, ticket)
+            best = max(best, of_subject.max())
+            scores = (1 - SUBJECT_SHARE) * scores + SUBJECT_SHARE * of_subject
+        return lore.passages(scores) if best >= least else []
 
     async def _scores(
         self, lore: Lore, text: str, among: Mask, ticket: Ticket

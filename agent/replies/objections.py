@@ -29,6 +29,7 @@ LEAST_CLAIM_IN_AN_ANSWER = 0.85  # "the door is closed" may be either
 LEAST_OFFER = LEAST_PERSONA = 0.7
 RECITED_WORDS = (3, 5)  # the fewest that count, and as many as are compared
 LEAST_REPEATED_WORDS = 4
+LEAST_TELLING_LETTERS = 6  # a shorter plain word is in any passage
 RECENT_EXCHANGES = 8
 FACTUAL = (Topic.ASKS_WORLD, Topic.FOLLOW_UP, Topic.ASKS_PLAYER)
 
@@ -146,7 +147,9 @@ class Checks:
         return any(chances[Persona.IN_CHARACTER] < 0.5 for chances in personas)
 
     def _has_new_name(self, clause: str) -> bool:
-        words = content_words(" ".join(names_within(clause)), self._interpreter.plain_words)
+        known = self._moves.known
+        names = [name for name in names_within(clause) if not any(name in s.text for s in known)]
+        words = content_words(" ".join(names), self._interpreter.plain_words)
         said = [text for asked, answer in self._exchanges() for text in (asked.text, answer.speech)]
         # German gives every noun a capital, and a translation changes names.
         is_comparable = self._context.language == "en"
@@ -159,7 +162,9 @@ class Checks:
             return False  # they may be in different languages
         words = content_words(sentence, plain)
         added = words - found_in(words, question)
-        return bool(added) and not found_in(added, self._given)
+        long = {word for word in _words(sentence) if len(word) >= LEAST_TELLING_LETTERS}
+        is_quoted = found_in(long - found_in(long, question), self._found)
+        return bool(added) and not (is_quoted or found_in(added, self._given))
 
     async def _is_not_stocked(self, offer: str) -> bool:
         sellers = await self._interpreter.sellers(self._moves, self._ticket)

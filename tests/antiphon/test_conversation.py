@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import httpx
+import jsonschema
 import numpy as np
 import pytest
 import soundfile
@@ -14,6 +15,7 @@ import soundfile
 import antiphon
 from agent.audio.file_reader import wav_bytes
 from agent.audio.pcm import RATE, encode
+from agent.characters.loader import read_document
 from tests.conftest import FEMALE, MALE
 from tests.support.servers import COMMAND, TEST_CHAT_MODEL, clean_environment, command_server
 
@@ -151,6 +153,18 @@ def test_eval_loads_its_own_models_speaks_cases_and_prints_each_miss(recording, 
     result = run("eval", "tavern", tmp_path / "cases.yaml")
     assert result.returncode == 1 and result.stdout.startswith("case 2: Good day.")
     assert "got:      no action" in result.stdout and "1 of 2 right: 50.0%" in result.stdout
+
+
+def test_a_new_agent_fits_its_schema_and_eval_explains_a_miss_of_speech(real_server, tmp_path):
+    assert run("new", "guard", "--folder", tmp_path).returncode == 0
+    assert "exists already" in run("new", "guard", "--folder", tmp_path).stderr
+    agent, cases = tmp_path / "guard.yaml", tmp_path / "guard.cases.yaml"
+    jsonschema.validate(read_document(agent), json.loads(run("schema").stdout))
+    orders = [case for case in read_document(cases) if "says" not in case]
+    cases.write_text(json.dumps([*orders, {"text": "Who rules the town?", "says": "zebra"}]))
+    report = run("eval", agent, cases, "--url", real_server).stdout
+    assert f"{len(orders)} of {len(orders) + 1} right" in report
+    assert "'zebra' was not said" in report and "Baroness Ketter" in report
 
 
 async def test_words_and_visemes_follow_the_audio(real_server):

@@ -172,8 +172,9 @@ class FakeEmbedder(Fake, base.SpeakerEmbedder):
         return np.float32([np.cos(angle), np.sin(angle)])
 
 
-async def fake_stack():
-    stack = Stack(FakeDetector(), FakeRecognizer(), FakeChat(), FakeSynthesizer(), FakeEmbedder())
+async def fake_stack(**real):
+    fakes = (FakeDetector(), FakeRecognizer(), FakeChat(), FakeSynthesizer(), FakeEmbedder())
+    stack = Stack(*fakes, **real)
     await stack.start()
     stack.llm.prompts.clear()
     stack.llm.schemas.clear()

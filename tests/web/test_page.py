@@ -11,6 +11,7 @@ import pytest
 import soundfile
 from playwright.sync_api import expect, sync_playwright
 
+from agent.characters.cases import load_cases
 from agent.characters.library import BUNDLED, load_agent
 from tests.conftest import FEMALE
 from tests.support.line import PLAIN
@@ -113,6 +114,21 @@ def test_a_denied_microphone_is_explained_and_typing_still_works(real_server):
         page.get_by_label("Game state").fill("{broken")
         page.get_by_role("button", name="Apply").click()
         expect(page.get_by_label("Game state")).to_have_attribute("aria-invalid", "true")
+
+
+def test_the_inspector_explains_any_reply_and_makes_a_case_of_it(real_server, tmp_path):
+    with browse(real_server) as page:
+        for text, shown in [("Open the door.", "open_door"), ("Who built this inn?", "Oda")]:
+            page.get_by_label("Message").fill(text)
+            page.keyboard.press("Enter")
+            expect(page.locator("#trace")).to_contain_text(text)
+            expect(page.locator("#trace")).to_contain_text(shown)
+        page.locator("#captions .caller + .agent").first.click()
+        page.get_by_role("button", name="Copy as a test case").click()
+        (tmp_path / "cases.yaml").write_text(page.locator("#case").input_value())
+    [case] = load_cases(tmp_path / "cases.yaml")
+    assert (case.text, case.expected) == (["Open the door."], [("open_door", {})])
+    assert case.state["door"] == "closed"
 
 
 def test_the_page_works_behind_a_key_and_resumes_after_a_kill(tmp_path):

@@ -15,7 +15,8 @@ from agent.deciding.choosing.catalogue import Catalogue
 from agent.deciding.choosing.classifier import Classifier, probabilities
 from agent.deciding.choosing.ranking import Ranker, Reading, views_of
 from agent.deciding.choosing.speech_acts import Act, CharacterAct
-from agent.deciding.choosing.topics import Persona, Topic
+from agent.deciding.choosing.topics import Persona, Topic, examples_of
+from agent.deciding.values.meanings import Meanings
 from agent.deciding.values.mentions import words_of
 from agent.engines.base import ChatModel, SentenceEncoder
 from agent.runtime.workers import Ticket
@@ -31,6 +32,7 @@ LEAST_COMBINED = 0.6
 RIVAL_RATIO = 0.7
 SURE_SCORE, SURE_FIT = 0.9, 0.65
 HOPELESS_SCORE = 0.02
+PEOPLE_MARGIN = 0.22
 # The conversation says what these are about.
 FOLLOW_UPS = (Act.YES, Act.NO, Act.AGAIN, Act.AMEND)
 
@@ -109,6 +111,12 @@ class Interpreter:
     async def personas(self, texts: Sequence[str], ticket: Ticket) -> list[dict[Persona, float]]:
         masked = [without_names(text) for text in texts]
         return await self._chances(self._generic.persona, Persona, masked, ticket)
+
+    async def is_a_people(self, word: str, ticket: Ticket) -> bool:
+        """Which tells "I'm Danish" from "I'm Dana"."""
+        meanings = Meanings(self._encoder, ticket)
+        people = await meanings.best([word], examples_of("people"))
+        return people - await meanings.best([word], examples_of("first_name")) >= PEOPLE_MARGIN
 
     async def sellers(self, moves: Moves, ticket: Ticket) -> list[str]:
         """The actions that hand over a thing."""

@@ -65,7 +65,10 @@ async def _plain_words(encoder: SentenceEncoder) -> list[str]:
 
 
 def _fit(
-    sets: dict[str, list[tuple[str, str]]], lists: Mapping[str, object], vectors: Vectors, path: Path
+    sets: dict[str, list[tuple[str, str]]],
+    lists: Mapping[str, object],
+    vectors: Vectors,
+    path: Path,
 ) -> None:
     index = {"texts": list(vectors), **lists}
     weights = {}

@@ -212,6 +212,7 @@ character:
     - Somebody {did} last year. | My father {did} long ago. | You {did}. | I like {doing}. | I often {do}. | The {thing} is over there. | Be careful with the {thing}.
     - Which {thing} do you mean? | How many? | What name is it under? | What would you like? | How can I help you? | What brings you here? | How are you? | Did you {do}?
     - Hello! | Welcome, come in. | You're welcome. | Goodbye. | I'm fine, thanks. | My name is Ada. | I don't know. | I'm sorry to hear that. | Yes. | No. | Of course.
+    - Have a seat. | Come and warm yourself. | Get some sleep. | Make yourself at home. | Be careful out there. | Go home, then. | Good luck!
     - It's a cold night. | I've lived here all my life. | I've heard that story. | I'm glad you liked it. | I'm here to help. | Let me know if you need anything. | I'll be here.
     - Cuesta tres monedas. | No puedo {hacer}. | Hola, ¿qué deseas? | Das kostet drei Münzen. | Ich kann nicht {machen}. | Willkommen! | Ça coûte trois pièces. | Je ne peux pas {faire}.
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections import defaultdict
 from enum import StrEnum
 from pathlib import Path
@@ -47,6 +48,12 @@ def training_sets() -> dict[str, list[tuple[str, str]]]:
     data = yaml.safe_load(DATA.read_text(encoding="utf-8"))
     fillers = {name: alternatives(line) for name, line in data["fillers"].items()}
     return {head: list(filled_frames(data[head], fillers)) for head in ("topic", "persona")}
+
+
+@functools.cache
+def examples_of(filler: str) -> list[str]:
+    line = yaml.safe_load(DATA.read_text(encoding="utf-8"))["fillers"][filler]
+    return [each.title() for each in alternatives(line) if each != "X"]
 
 
 def vocabulary() -> dict[str, bool]:

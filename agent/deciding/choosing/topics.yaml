@@ -8,7 +8,8 @@ fillers:
   liked: >-
     spiders | onions | deep water | the cold | crowds | honey | chess | thunder | long walks | cheese
     | music | the dark | mushrooms | fishing | peanuts
-  people: french | a spaniard | irish | norwegian | an elf | catholic | greek | japanese
+  people: french | spanish | irish | norwegian | catholic | greek | japanese | mexican | russian | african | english
+  first_name: jonas | petra | tom | ana | john | maria | ali | kenji | fritz | jacques
   job: a baker | a soldier | a nurse | a thief | a cartographer | a student | a hunter | a pilot | a mage
   being: >-
     the king | the old woman | the dragon | X | X | X | the miller's son | the witch | the captain

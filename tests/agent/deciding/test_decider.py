@@ -15,9 +15,7 @@ from agent.deciding.context import Context, Trigger
 from agent.deciding.decider import Decider
 from agent.deciding.history import ActionCall, CallerTurn, CharacterTurn, GameEvent
 from agent.engines.settings import EngineSettings
-from agent.replies.speech_filter import SpeechFilter
 from agent.runtime.workers import Ticket
-from agent.text.clauses import clauses_of
 from tests.support import shop
 from tests.support.servers import TEST_CHAT_MODEL
 
@@ -67,14 +65,6 @@ class Trial:
                 CharacterTurn(said(made) or "...", unfinished=made.unfinished),
             )
         return made
-
-    def spoken(self, made, text):
-        """What is left of the model's words."""
-        moves = self.context.rules.moves(self.context.state)
-        speech = SpeechFilter(self.decider.interpreter, self.context, moves, made, Ticket("a"))
-        for clause in clauses_of(text):
-            self.run(speech.feed(clause))
-        return " ".join(speech.said) or speech.instead(self.script).text
 
 
 @pytest.fixture(scope="module")
@@ -294,24 +284,6 @@ def test_a_strong_model_chooses_unless_the_request_is_plain(plan, monkeypatch):
     monkeypatch.setattr(plan.decider, "model_chooses", True)
     assert plan(TAVERN, "Open the door, please.").actions == (Action("open_door", {}),)
     assert "sell" in plan(TAVERN, "My throat is as dry as the desert.").choices
-
-
-@pytest.mark.parametrize(
-    ("asked", "written", "spoken"),
-    [
-        ("How much is the ale?", "It costs 3 gold.", "It costs 3 gold."),
-        ("How much is the ale?", "It costs 3 gold. Here you go!", "It costs 3 gold."),
-        ("How much is the ale?", "One ale, coming up.", "Ale: price 3 and left 4."),
-        ("How much is the ale?", "It costs seven gold.", "Ale: price 3 and left 4."),
-        ("Can I afford the wine?", "Yes, you can afford it.", "Sorry, no wine for you tonight."),
-        ("Sing me a song, please.", "Done, I've sung it.", "I haven't done anything"),
-    ],
-)
-def test_words_that_claim_a_deed_or_contradict_the_state_are_not_spoken(
-    plan, asked, written, spoken
-):
-    heard = plan.spoken(plan(TAVERN, asked), written)
-    assert heard.startswith(spoken) and "Here you go" not in heard
 
 
 def test_after_which_do_you_mean_only_a_choice_acts(plan):

@@ -138,3 +138,16 @@ async def test_voices_and_tokens_are_shared(replicas, postgres):
         assert "Zoë" not in http.get(f"{other}/voices").text
     with closing(Database(postgres, Path())) as database, database.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+
+
+async def test_memories_are_shared(replicas):
+    start = {"agent": SHOP | {"memory": True}, "token": KEY, "player": 7, "trace": True}
+    path, key = "/v1/players/7/memories", {"Authorization": f"Bearer {KEY}"}
+    async with antiphon.connect(replicas[0].url, audio_out=None, **start) as call:
+        for _ in range(2):
+            await call.ask("My dog is Pip\0.")
+    assert len(httpx.get(replicas[0].url + path, headers=key).json()["data"]) == 1
+    async with antiphon.connect(replicas[1].url, audio_out=None, **start) as call:
+        assert "Pip" in (await call.ask("Who is my dog?")).trace["memories"][0]["text"]
+        httpx.delete(replicas[0].url + path, headers=key)
+        assert not (await call.ask("Who is my dog?")).trace["memories"]
