@@ -55,6 +55,10 @@ class Recalled:
     is_sure: bool = False  # of the topic
     is_covered: bool = True  # the prompt has something on what was asked
 
+    @property
+    def asks_for_fact(self) -> bool:
+        return self.topic in (Topic.ASKS_WORLD, Topic.FOLLOW_UP, Topic.ASKS_PLAYER)
+
 
 class Recaller:
     def __init__(

@@ -19,7 +19,7 @@ from agent.deciding.values.mentions import find, words_of
 from agent.deciding.values.numbers import read_numbers
 from agent.recall.query import content_words, found_in
 from agent.recall.recaller import Recalled, background
-from agent.replies.prompt import QUOTES_GUIDE, STATE_GUIDE
+from agent.replies.prompt import FACT_GUIDE, QUOTES_GUIDE, STATE_GUIDE
 from agent.runtime.workers import Ticket
 from agent.text.clauses import sentences_of
 from agent.text.names import names_within
@@ -31,7 +31,6 @@ RECITED_WORDS = (3, 5)  # the fewest that count, and as many as are compared
 LEAST_REPEATED_WORDS = 4
 LEAST_TELLING_LETTERS = 6  # a shorter plain word is in any passage
 RECENT_EXCHANGES = 8
-FACTUAL = (Topic.ASKS_WORLD, Topic.FOLLOW_UP, Topic.ASKS_PLAYER)
 
 _JSON_KEY = re.compile(r'"\w[\w ]*"\s*:')
 
@@ -66,7 +65,7 @@ class Checks:
         self._found = "\n".join([*found, *(each.text for each in recalled.memories)])
         names = [recalled.name or "", context.trigger.caller or ""]
         self._given = "\n".join([background(context), self._found, *names, context.trigger.text])
-        self._is_factual = bool(self._found) and recalled.topic in FACTUAL and not plan.notes
+        self._is_factual = bool(self._found) and recalled.asks_for_fact and not plan.notes
         is_about_stock = recalled.topic is Topic.ASKS_STOCK and bool(moves.all)
         self._knows_numbers = bool(plan.notes or self._is_factual or is_about_stock)
 
@@ -140,7 +139,9 @@ class Checks:
         words = _words(clause)[: RECITED_WORDS[1]]
         if len(words) < RECITED_WORDS[0]:
             return False
-        prompt = f"{self._context.character.instructions}\n{STATE_GUIDE} {QUOTES_GUIDE}"
+        prompt = (
+            f"{self._context.character.instructions}\n{STATE_GUIDE} {QUOTES_GUIDE} {FACT_GUIDE}"
+        )
         sentences = (each for line in prompt.splitlines() for each in sentences_of(line))
         alike = [each for each in sentences if _words(each)[: len(words)] == words]
         personas = await self._interpreter.personas(alike, self._ticket)
