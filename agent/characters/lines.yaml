@@ -21,6 +21,7 @@ en:
   not_done: I haven't done anything yet. What would you like me to do?
   no_answer: I don't know anything about that.
   no_memory: I don't remember you telling me that.
+  noted: I see.
   puzzled: I don't know what you mean.
   wares: What I can offer is {value}.
 da:
@@ -42,6 +43,7 @@ da:
   not_done: Jeg har ikke gjort noget endnu. Hvad skal jeg gøre?
   no_answer: Det ved jeg ikke noget om.
   no_memory: Det kan jeg ikke huske, at du har fortalt.
+  noted: Javel.
   puzzled: Jeg ved ikke, hvad du mener.
   wares: Jeg kan tilbyde {value}.
 de:
@@ -63,6 +65,7 @@ de:
   not_done: Ich habe noch nichts getan. Was soll ich tun?
   no_answer: Darüber weiß ich nichts.
   no_memory: Daran kann ich mich nicht erinnern.
+  noted: Verstehe.
   puzzled: Ich weiß nicht, was das heißen soll.
   wares: Ich kann {value} anbieten.
 es:
@@ -84,6 +87,7 @@ es:
   not_done: Todavía no he hecho nada. ¿Qué quiere que haga?
   no_answer: No sé nada de eso.
   no_memory: No recuerdo que me lo hayas dicho.
+  noted: Entiendo.
   puzzled: No sé qué quieres decir.
   wares: Lo que puedo ofrecer es {value}.
 fr:
@@ -105,6 +109,7 @@ fr:
   not_done: Je n'ai encore rien fait. Que voulez-vous que je fasse ?
   no_answer: Je n'en sais rien.
   no_memory: Je ne m'en souviens pas.
+  noted: Je vois.
   puzzled: Je ne vois pas ce que vous voulez dire.
   wares: Je peux vous proposer {value}.
 it:
@@ -126,6 +131,7 @@ it:
   not_done: Non ho ancora fatto nulla. Che cosa devo fare?
   no_answer: Non ne so nulla.
   no_memory: Non me lo ricordo.
+  noted: Capisco.
   puzzled: Non so cosa intendi.
   wares: Posso offrire {value}.
 pt:
@@ -147,5 +153,6 @@ pt:
   not_done: Ainda não fiz nada. O que quer que eu faça?
   no_answer: Não sei nada sobre isso.
   no_memory: Não me lembro disso.
+  noted: Entendo.
   puzzled: Não sei o que quer dizer.
   wares: Posso oferecer {value}.

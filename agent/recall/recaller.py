@@ -23,6 +23,7 @@ from agent.recall.lore_cache import BOOK_SENTENCES, LoreCache
 from agent.recall.query import Query, content_words, found_in
 from agent.runtime.workers import Ticket
 from agent.text.clauses import sentences_of
+from agent.text.names import names_within
 
 MAX_SENTENCES = 4  # of a turn, from its end
 MAX_SUBJECT_TURNS = 3
@@ -56,6 +57,10 @@ class Recalled:
     is_covered: bool = True  # the prompt has something on what was asked
 
     @property
+    def is_small_talk(self) -> bool:
+        return self.is_sure and self.topic in (Topic.CHAT, Topic.NAME, Topic.FACT)
+
+    @property
     def asks_for_fact(self) -> bool:
         return self.topic in (Topic.ASKS_WORLD, Topic.FOLLOW_UP, Topic.ASKS_PLAYER)
 
@@ -87,6 +92,8 @@ class Recaller:
         found: list[Memory] = []
         if lore and least[0] < NEVER:
             subject = await self._subject(context, ticket) if topic is Topic.FOLLOW_UP else ""
+            if topic is Topic.ASKS_YOU:  # lore names the character, where a caller says "you"
+                subject = "".join(names_within(context.character.instructions)[:1])
             passages = await self._passages(lore, moves, text, subject, least[0], ticket)
         if kept and least[1] < NEVER:
             query = await self._query(text, ticket)
@@ -144,7 +151,7 @@ class Recaller:
         best = scores.max()
         if subject:
             of_subject = await self._scores(lore, subject, among, ticket)
-            best = max(best, of_subject.max())
+            best = max(best, of_subject.max()) if best >= SUBJECT_SHARE * least else best
             scores = (1 - SUBJECT_SHARE) * scores + SUBJECT_SHARE * of_subject
         return lore.passages(scores) if best >= least else []
 

@@ -38,6 +38,8 @@ def instead_of(
     """When nothing of the model's could be said."""
     if objection is Objection.AGREES and plan.refusal:
         return plan.refusal
+    if recalled.topic in (Topic.NAME, Topic.FACT) and not plan.notes:
+        return script.default("noted")
     if objection in (Objection.MACHINE, Objection.RECITES, Objection.REPEATS):
         return script.default("puzzled")
     if plan.notes and plan.is_question:
