@@ -93,6 +93,8 @@ class Checks:
             return Objection.NUMBER
         if is_first and self._is_factual and self._is_unfounded(sentence):
             return Objection.UNFOUNDED
+        if is_first and self._takes_own_name_for_theirs(sentence):
+            return Objection.UNFOUNDED
         if is_first and self.repeated(sentence, is_whole=True):
             return Objection.REPEATS
         if is_first and plan.refusal:
@@ -166,6 +168,11 @@ class Checks:
         long = {word for word in _words(sentence) if len(word) >= LEAST_TELLING_LETTERS}
         is_quoted = found_in(long - found_in(long, question), self._found)
         return bool(added) and not (is_quoted or found_in(added, self._given))
+
+    def _takes_own_name_for_theirs(self, sentence: str) -> bool:
+        character, recalled = self._context.character, self._recalled
+        is_asked = character.memory and recalled.topic is Topic.ASKS_NAME and not recalled.name
+        return is_asked and any(n in sentence for n in names_within(character.instructions)[:1])
 
     async def _is_not_stocked(self, offer: str) -> bool:
         sellers = await self._interpreter.sellers(self._moves, self._ticket)

@@ -22,7 +22,7 @@ def without_asking(
         return script.default("wares", wares[:MAX_WARES_SPOKEN])
     if recalled.topic is Topic.ASKS_WORLD and context.character.knowledge:
         return _no_answer(context, script)
-    if recalled.topic is Topic.ASKS_PLAYER and context.character.memory:
+    if recalled.topic is Topic.ASKS_PLAYER and context.memories:  # else the history may have it
         return script.default("no_memory")
     return None
 
@@ -48,7 +48,7 @@ def instead_of(
         return script.default("wares", wares[:MAX_WARES_SPOKEN])
     if objection is Objection.CLAIM or plan.notes:
         return script.default("not_done")
-    if recalled.topic is Topic.ASKS_PLAYER:
+    if recalled.topic in (Topic.ASKS_PLAYER, Topic.ASKS_NAME):
         return script.default("no_memory")
     return _no_answer(context, script)
 

@@ -12,6 +12,7 @@ from agent.characters.schemas import Schema, map_subschemas
 from agent.deciding.values import mentions
 
 MASK = "X"
+UNDOING = ("un", "dis", "de", "des", "ent")  # prefixes, in several languages
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Entry:
     values: tuple[frozenset[str], ...]  # of each enum argument, ruled out just now or not
     has_lists: bool
     has_free_text: bool
+    has_switch: bool
 
     @classmethod
     def of(cls, move: Move) -> Entry:
@@ -40,7 +42,18 @@ class Entry:
             values,
             has_lists=any("items" in s for s in schemas),
             has_free_text=any("string" in s.get("type", "") and "enum" not in s for s in schemas),
+            has_switch=any("boolean" in s.get("type", "") for s in schemas),
         )
+
+    def is_undone_by(self, text: str) -> bool:
+        """Whether it has the opposite of this verb. Embeddings take "lock" for "unlock"."""
+        said = {word.text for word in mentions.words_of(text)}
+        own = [word.text for word in mentions.words_of(" ".join(self.summaries + self.examples))]
+        if self.has_switch or not own or own[0] in said:
+            return False
+        verb = own[0]
+        opposites = {x for prefix in UNDOING for x in (prefix + verb, verb.removeprefix(prefix))}
+        return bool(said & opposites - set(own))
 
     def takes(self, values: frozenset[str]) -> bool:
         return any(values & argument for argument in self.values)

@@ -15,6 +15,7 @@ deeds:
   - return the X | I want a refund for the X | take the X back | I'd like to give the X back
   - I want to pay | let me pay the bill | can I settle up? | here is the money | I'll pay for the X
   - I'll give you 50 for the X | would you accept 15 for the X? | how about 40 coins for the X? | 25 for the X | can you go lower on the X?
+    | I can offer 30 for the X | my offer for the X is 60 | I'd pay 80 coins for the X, and no more
   - steal the X | rob the X | pickpocket the X
   - borrow the X | lend me the X | rent a X
   - give the X to him | hand the X over to her | donate the X | offer them the X

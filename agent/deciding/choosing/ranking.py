@@ -96,6 +96,7 @@ class Ranker:
         self._choice = Classifier(KERNEL, texts, vectors, KERNEL.fit(texts, vectors, targets))
         self._starts = np.cumsum([0, *sizes[:-1]])
         self._others = KERNEL.features(others, vectors)
+        self._shown = [catalogue.masked("\n".join(entry.examples))[1] for entry in entries]
         self._triggers = {entry.name: _triggers(entry, acts, vectors) for entry in entries}
 
     def read(self, text: str, vectors: Vectors) -> Reading:
@@ -107,21 +108,27 @@ class Ranker:
         # Wanting a thing asks for the action that sells it, or else for any that takes it.
         takers = np.array([entry.takes(values) for entry in entries], bool)
         wanted = self._sellers & takers if values else self._sellers
+        # The "on" of "put it on the list" is no reason to choose the action that takes "on".
+        explains = takers | np.array([bool(values) and values <= s for s in self._shown], bool)
         if not wanted.any():
-            wanted = takers
+            wanted = explains
         estimates = self._choice.estimates(views, vectors).mean(axis=0)
-        choice = estimates[:-1] + estimates[-1] * wanted + VALUE_BONUS * takers
+        choice = estimates[:-1] + estimates[-1] * wanted + VALUE_BONUS * explains
         # Of two that take a value, the one that leaves no other unexplained.
         filled = np.array([sum(bool(values & enum) for enum in set(e.values)) for e in entries])
         choice += SECOND_VALUE_BONUS * (np.minimum(filled, len(values)) > 1)
         scores = np.exp(CHOICE_STEEPNESS * choice)
         scores *= self._in_scope(views, vectors, takers, wanted) / max(scores.sum(), 1e-9)
 
+        is_open = [not entry.is_undone_by(masked) for entry in entries]
+        scores *= is_open
+        fits = [float(row @ acts) for row in self._triggers.values()]
+
         wanting = estimates[-1] + estimates[:-1][self._sellers].sum()
         return Reading(
             dict(zip(Act, acts.tolist(), strict=True)),
             dict(zip(self._triggers, scores.tolist(), strict=True)),
-            {name: float(row @ acts) for name, row in self._triggers.items()},
+            dict(zip(self._triggers, np.multiply(fits, is_open).tolist(), strict=True)),
             values,
             is_bare=bool(wanting >= estimates[:-1][~self._sellers].max(initial=0)),
             is_misheard=self.catalogue.is_misheard(text),

@@ -136,6 +136,8 @@ caller:
   remark:
     - I {did}. | I {did} yesterday. | I already {did}. | We {did} last week. | You {did} earlier. | She {did}.
     - My brother {did} once. | Someone {did}. | Last night I {did}. | I used to {do}. | They say he {did}.
+    - I work as a nurse. | I make boots for a living. | I live by the sea. | I come from the north. | I teach children. | I'm a sailor.
+    - I owe my cousin money. | I have two daughters. | I play the flute. | I collect stamps. | My wife runs a farm. | I grew up here.
     - What if I {did}? | What would happen if we {did}? | What happens if I {do}? | Suppose you {did}.
     - If I were rich I would {do}. | I might {do} some day. | Maybe I'll {do} later. | I almost {did}. | Imagine {doing}.
     - I was thinking about {doing} one day. | My friend likes to {do}. | He told me to {do}. | {doing} is hard work.

@@ -116,6 +116,7 @@ def test_values_are_matched_to_what_was_said(plan, text, name, args):
         "What if I ordered the stew?",
         "I want to return the ale.",
         "I'd like to pay.",
+        "I work as a baker.",
         "Can I afford the wine?",
     ],
 )
@@ -137,6 +138,20 @@ def test_questions_small_talk_and_refusals_cause_no_action(plan, text):
 def test_what_is_unavailable_is_declined_and_nothing_takes_its_place(plan, agent, text, line):
     made = plan(agent, text)
     assert not made.actions and line in said(made)
+
+
+@pytest.mark.parametrize(
+    ("name", "asked", "opposite"),
+    [
+        ("unlock_door", "Unlock the door.", "Lock the door."),
+        ("arm_alarm", "Arm the alarm.", "Disarm the alarm."),
+        ("activate_shield", "Activate the shield.", "Deactivate the shield."),
+    ],
+)
+def test_the_opposite_of_an_action_does_not_set_it_off(plan, name, asked, opposite):
+    agent = parse_agent({"instructions": "Help.", "actions": {name: {}}}, "test")
+    assert plan(agent, asked).actions == (Action(name, {}),)
+    assert not plan(agent, opposite).actions
 
 
 def test_part_of_a_name_does_not_stand_for_a_different_thing(plan):

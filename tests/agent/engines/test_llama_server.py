@@ -119,6 +119,7 @@ class MockLlama(MockServer):
         return [
             Route("/health", JSONResponse({})),
             Route("/props", JSONResponse(properties)),
+            Route("/v1/models", JSONResponse({"data": [{"meta": {"n_params": 9e9}}]})),
             Route("/v1/chat/completions", self.chat, methods=["POST"]),
         ]
 

@@ -17,13 +17,14 @@ from alembic.migration import MigrationContext
 import antiphon
 from agent.audio.file_reader import wav_bytes
 from agent.audio.pcm import RATE, Sound
+from agent.deciding.history import ActionCall, CallerTurn
 from sessions.persistence.db import tables
 from sessions.persistence.db.database import Database
 from sessions.persistence.export import Importer
 from tests.sessions.persistence.test_resume import wire
 from tests.sessions.speakers.test_voices import ADA, recorded
 from tests.support.fakes import speech
-from tests.support.line import SHOP
+from tests.support.line import PLAIN, SHOP
 from tests.support.servers import eventually, fake_process, free_port
 
 NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
@@ -98,15 +99,11 @@ async def test_every_call_survives_the_kill_of_a_replica(replicas, tmp_path):
                 assert event["type"] != "action"
             assert call.ready["session_id"] == session
             assert len(actions) == len(set(actions)) == TURNS
-            history = Importer().feed(event["data"]).characters[0].history
-            assert [entry.text for entry in history[::2]] == [
-                "ale 0",
-                "one ale",
-                "ale 2",
-                "one ale",
-                "ale 4",
-            ]
-            assert [entry.action.name for entry in history[1::2]] == ["sell"] * TURNS
+            history = list(Importer().feed(event["data"]).characters[0].entries())
+            said = [entry.text for entry in history if isinstance(entry, CallerTurn)]
+            assert said == ["ale 0", "one ale", "ale 2", "one ale", "ale 4"]
+            sent = [entry.action.name for entry in history if isinstance(entry, ActionCall)]
+            assert sent == ["sell"] * TURNS
             return call.ready["resumed"]
 
     with nginx(tmp_path, replicas) as url:
@@ -141,7 +138,7 @@ async def test_voices_and_tokens_are_shared(replicas, postgres):
 
 
 async def test_memories_are_shared(replicas):
-    start = {"agent": SHOP | {"memory": True}, "token": KEY, "player": 7, "trace": True}
+    start = {"agent": PLAIN | {"memory": True}, "token": KEY, "player": 7, "trace": True}
     path, key = "/v1/players/7/memories", {"Authorization": f"Bearer {KEY}"}
     async with antiphon.connect(replicas[0].url, audio_out=None, **start) as call:
         for _ in range(2):
