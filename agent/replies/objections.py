@@ -66,7 +66,7 @@ class Checks:
         names = [recalled.name or "", context.trigger.caller or ""]
         self._given = "\n".join([background(context), self._found, *names, context.trigger.text])
         self._is_factual = bool(self._found) and recalled.asks_for_fact and not plan.notes
-        is_about_stock = recalled.topic is Topic.ASKS_STOCK and bool(moves.all)
+        is_about_stock = recalled.topic in (Topic.ASKS_STOCK, Topic.ASKS_MAY) and bool(moves.all)
         self._knows_numbers = bool(plan.notes or self._is_factual or is_about_stock)
 
     def may_fail(self, opening: str) -> bool:
@@ -97,7 +97,7 @@ class Checks:
             return Objection.UNFOUNDED
         if is_first and self.repeated(sentence, is_whole=True):
             return Objection.REPEATS
-        if is_first and plan.refusal:
+        if is_first and plan.refusal and plan.is_question:
             opening = await interpreter.parts(clauses[0], self._moves, self._ticket)
             if opening and opening[0].act is Act.YES:
                 return Objection.AGREES

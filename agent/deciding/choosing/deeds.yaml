@@ -15,7 +15,7 @@ deeds:
   - return the X | I want a refund for the X | take the X back | I'd like to give the X back
   - I want to pay | let me pay the bill | can I settle up? | here is the money | I'll pay for the X
   - I'll give you 50 for the X | would you accept 15 for the X? | how about 40 coins for the X? | 25 for the X | can you go lower on the X?
-    | I can offer 30 for the X | my offer for the X is 60 | I'd pay 80 coins for the X, and no more
+    | I'll offer you fifty for the X | my offer for the X is 60 | I'd pay 80 coins for the X, and no more
   - steal the X | rob the X | pickpocket the X
   - borrow the X | lend me the X | rent a X
   - give the X to him | hand the X over to her | donate the X | offer them the X
@@ -54,7 +54,7 @@ deeds:
   - feed the X | give the X some food
   - I'm looking for work | give me a job | do you have a task for me? | I want to earn money
   - give me money | lend me some money | give it to me for free
-  - give me a discount | lower the price | I'll offer you fifty for the X
+  - give me a discount | lower the price
   - show me what you sell | let me see the menu | what is on offer?
   - reserve a table | make a booking | make an appointment
   - cancel my order | cancel the X | call it off

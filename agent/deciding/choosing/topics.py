@@ -27,6 +27,7 @@ class Topic(StrEnum):
     ASKS_WORLD = "asks_world"
     FOLLOW_UP = "follow_up"
     ASKS_STOCK = "asks_stock"
+    ASKS_MAY = "asks_may"  # whether the speaker can have a thing
     ASKS_YOUR_NAME = "asks_your_name"
     ASKS_YOU = "asks_you"
     ASKS_AGAIN = "asks_again"

@@ -102,6 +102,11 @@ topic:
     - What do you sell? | What do you have? | What's on the menu? | What have you got? | What can I buy here? | Show me your wares.
     - What is there to eat? | What do you have to drink? | What's for sale? | What else do you have? | What are you serving tonight?
     - ¿Tienes habitaciones? | ¿Qué vendes? | ¿Cuánto cuesta el café? | Hast du ein Zimmer? | Was verkaufst du? | Vous avez une chambre ?
+  asks_may:
+    - Can I afford {ware}? | Could I afford {ware}? | Do I have enough for {ware}? | Have I got enough money for {ware}?
+    - Is {ware} too expensive for me? | Am I able to buy {ware}? | Am I allowed to have {ware}? | Is {ware} within my budget?
+    - Can I pay for {ware} with what I have? | Will my coins cover {ware}? | Is it possible for me to get {ware}? | Am I rich enough for {ware}?
+    - ¿Me alcanza para el café? | ¿Puedo permitirme una cama? | Kann ich mir den Käse leisten? | Ai-je assez pour le gâteau ?
   asks_your_name:
     - What is your name? | What's your name, friend? | Who are you? | What do they call you? | What should I call you?
     - And you are? | May I ask your name? | Tell me your name. | Who might you be? | Do you have a name? | And your name?
