@@ -22,6 +22,7 @@ en:
   no_answer: I don't know anything about that.
   no_memory: I don't remember you telling me that.
   noted: I see.
+  remembered: I remember you, {value}.
   puzzled: I don't know what you mean.
   wares: What I can offer is {value}.
 da:
@@ -44,6 +45,7 @@ da:
   no_answer: Det ved jeg ikke noget om.
   no_memory: Det kan jeg ikke huske, at du har fortalt.
   noted: Javel.
+  remembered: Jeg kan godt huske dig, {value}.
   puzzled: Jeg ved ikke, hvad du mener.
   wares: Jeg kan tilbyde {value}.
 de:
@@ -66,6 +68,7 @@ de:
   no_answer: Darüber weiß ich nichts.
   no_memory: Daran kann ich mich nicht erinnern.
   noted: Verstehe.
+  remembered: Ich erinnere mich an dich, {value}.
   puzzled: Ich weiß nicht, was das heißen soll.
   wares: Ich kann {value} anbieten.
 es:
@@ -88,6 +91,7 @@ es:
   no_answer: No sé nada de eso.
   no_memory: No recuerdo que me lo hayas dicho.
   noted: Entiendo.
+  remembered: Me acuerdo de ti, {value}.
   puzzled: No sé qué quieres decir.
   wares: Lo que puedo ofrecer es {value}.
 fr:
@@ -110,6 +114,7 @@ fr:
   no_answer: Je n'en sais rien.
   no_memory: Je ne m'en souviens pas.
   noted: Je vois.
+  remembered: Je me souviens de vous, {value}.
   puzzled: Je ne vois pas ce que vous voulez dire.
   wares: Je peux vous proposer {value}.
 it:
@@ -132,6 +137,7 @@ it:
   no_answer: Non ne so nulla.
   no_memory: Non me lo ricordo.
   noted: Capisco.
+  remembered: Mi ricordo di te, {value}.
   puzzled: Non so cosa intendi.
   wares: Posso offrire {value}.
 pt:
@@ -154,5 +160,6 @@ pt:
   no_answer: Não sei nada sobre isso.
   no_memory: Não me lembro disso.
   noted: Entendo.
+  remembered: Lembro-me de si, {value}.
   puzzled: Não sei o que quer dizer.
   wares: Posso oferecer {value}.

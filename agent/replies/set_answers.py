@@ -15,9 +15,11 @@ MAX_WARES_SPOKEN = 6
 def without_asking(
     context: Context, plan: Plan, recalled: Recalled, wares: list[str], script: Script
 ) -> Line | None:
-    """For a question that the rules answer, or that nothing in the prompt does."""
+    """For a question that the rules or a name answer, or that nothing in the prompt does."""
     if recalled.topic is Topic.ASKS_MAY and plan.refusal:
         return plan.refusal
+    if recalled.topic is Topic.ASKS_NAME and recalled.is_sure and recalled.name:
+        return script.default("remembered", [recalled.name])
     if plan.notes or recalled.is_covered or not recalled.is_sure:
         return None
     if recalled.topic is Topic.ASKS_STOCK and wares:

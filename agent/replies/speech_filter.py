@@ -22,7 +22,7 @@ class SpeechFilter:
         self._checks, self._plan = checks, plan
         self._held: list[str] = []
         answers = [entry.speech for entry in context.history if isinstance(entry, CharacterTurn)]
-        self._earlier = set().union(*map(_runs, answers[-4:]))
+        self._earlier = set().union(*map(_runs, answers))
 
     async def feed(self, clause: str, *, is_last: bool = False) -> list[str]:
         """What may be spoken now. Only a first sentence that looks safe goes clause by clause."""

@@ -59,12 +59,12 @@ async function waitUntilReady() {
   $("call").disabled = false;
 }
 
-function ensureCall() {
-  opening ??= openCall();
+function ensureCall({ welcome = true } = {}) {
+  opening ??= openCall(welcome);
   return opening;
 }
 
-async function openCall() {
+async function openCall(welcome) {
   view.showPhase("connecting");
   try {
     const token = $("token").value.trim() || undefined;
@@ -91,7 +91,7 @@ async function openCall() {
   if (call.ready.state) setState(call.ready.state);
   follow(call);
   view.showCharacters(call.ready.characters, game ? "Mira" : "Whoever is first");
-  if (game && !call.ready.player_name) call.send("event", { mode: "say", text: Tavern.WELCOME });
+  if (game && welcome && !call.ready.player_name) call.send("event", { mode: "say", text: Tavern.WELCOME });
   showControls();
   rest();
   return call;
@@ -234,7 +234,7 @@ onkeydown = onkeyup = (event) => {
 $("typed").onsubmit = async (event) => {
   event.preventDefault();
   const text = $("text").value.trim();
-  if (!text || !(await ensureCall())) return;
+  if (!text || !(await ensureCall({ welcome: false }))) return; // it would follow the answer
   $("text").value = "";
   call.send("text", { text });
   view.showPhase("thinking");

@@ -143,6 +143,7 @@ async def test_a_returning_player_is_greeted_by_their_newest_name(server, turns,
     async with visit(server, player=player) as call:
         assert call.ready["player_name"] == name
         assert not name or (await call.reply()).text.startswith(f"Welcome back, {name}!")
+        assert not name or (await call.ask("What's my name?")).text == f"I remember you, {name}."
 
 
 async def test_a_question_recalls_the_memory_that_it_is_about(server):
