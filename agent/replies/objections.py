@@ -32,6 +32,7 @@ LEAST_REPEATED_WORDS = 4
 LEAST_TELLING_LETTERS = 6  # a shorter plain word is in any passage
 RECENT_EXCHANGES = 8
 
+_AFTER_COMMA = re.compile(r"(?<=,) ")
 _JSON_KEY = re.compile(r'"\w[\w ]*"\s*:')
 
 
@@ -66,7 +67,8 @@ class Checks:
         names = [recalled.name or "", context.trigger.caller or ""]
         self._given = "\n".join([background(context), self._found, *names, context.trigger.text])
         self._is_factual = bool(self._found) and recalled.asks_for_fact and not plan.notes
-        is_about_stock = recalled.topic in (Topic.ASKS_STOCK, Topic.ASKS_MAY) and bool(moves.all)
+        has_stock = bool(moves.all and context.state)
+        is_about_stock = has_stock and recalled.topic in (Topic.ASKS_STOCK, Topic.ASKS_MAY)
         self._knows_numbers = bool(plan.notes or self._is_factual or is_about_stock)
 
     def may_fail(self, opening: str) -> bool:
@@ -79,12 +81,14 @@ class Checks:
             return Objection.RECITES
         if self._context.character.knowledge and self._has_new_name(clause):
             return Objection.NAME
-        [chances] = await self._interpreter.personas([clause], self._ticket)
-        if chances[Persona.MACHINE] >= LEAST_PERSONA:
-            # A ship's computer may say what its author says that it is.
-            words = content_words(clause, self._interpreter.plain_words)
-            if not words or words - found_in(words, self._context.character.instructions):
-                return Objection.MACHINE
+        pieces = list(dict.fromkeys([clause, *_AFTER_COMMA.split(clause)]))
+        personas = await self._interpreter.personas(pieces, self._ticket)
+        for piece, chances in zip(pieces, personas, strict=True):
+            if chances[Persona.MACHINE] >= LEAST_PERSONA:
+                # A ship's computer may say what its author says that it is.
+                words = content_words(piece, self._interpreter.plain_words)
+                if not words or words - found_in(words, self._context.character.instructions):
+                    return Objection.MACHINE
         return None
 
     async def of_sentence(self, clauses: list[str], *, is_first: bool) -> Objection | None:
