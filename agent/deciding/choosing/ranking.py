@@ -41,12 +41,13 @@ INDIRECT = 0.6  # how far a trouble or a statement counts as a request
 SHOWN = 0.6  # probability from which an example shows that its speech act sets its action off
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reading:
     acts: dict[Act, float]
     scores: dict[str, float]  # by topic; what they leave of 1 is the score of none
     fits: dict[str, float]  # the probability that the speech act is one that sets the action off
     values: frozenset[str]
+    mere_words_for: Flags  # the actions whose examples have those values without taking them
     is_bare: bool  # it names or wants a thing, and no deed
     is_misheard: bool  # a value is only like a word of it
 
@@ -130,6 +131,7 @@ class Ranker:
             dict(zip(self._triggers, scores.tolist(), strict=True)),
             dict(zip(self._triggers, np.multiply(fits, is_open).tolist(), strict=True)),
             values,
+            explains & ~takers,
             is_bare=bool(wanting >= estimates[:-1][~self._sellers].max(initial=0)),
             is_misheard=self.catalogue.is_misheard(text),
         )

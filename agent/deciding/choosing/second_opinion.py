@@ -47,7 +47,8 @@ def combined(reading: Reading, opinion: dict[str | None, float]) -> dict[str, fl
     logits += ANY_BY_EMBEDDING * log(scored) + ANY_BY_MODEL * log(voted)
     chances = softmax([*logits, NONE_BY_EMBEDDING * log(1 - scored) + NONE_BIAS])
     if reading.values:  # both lean to whichever action takes the thing, whatever is done to it
-        chances[:-1] *= (scores >= CLEAR_SCORE) | (votes / voted >= CLEAR_VOTE)
+        is_clear = (scores >= CLEAR_SCORE) | (votes / voted >= CLEAR_VOTE)
+        chances[:-1] *= is_clear | reading.mere_words_for
     return dict(zip(reading.scores, chances.tolist(), strict=False))
 
 
