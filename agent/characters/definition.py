@@ -25,7 +25,7 @@ from agent.characters.schemas import Schema, prepare
 from agent.characters.state import JsonObject
 from agent.errors import NamedError, describe
 from agent.text.languages import Language
-from agent.text.names import names_in
+from agent.text.names import names_in, names_within
 
 ACTION_KEY = "action"
 # Small models repeat the caller under a key like "say", and answer under this one.
@@ -188,6 +188,11 @@ class CharacterDefinition(_Part):
         if others := set(PLACEHOLDER.findall(line)) - {"name"}:
             raise ValueError(f"{{{others.pop()}}} is not known here. Only {{name}} is")
         return line
+
+    @property
+    def own_name(self) -> str:
+        """The first name in its instructions, if they have one."""
+        return "".join(names_within(self.instructions)[:1])
 
     def visible(self, state: dict[str, Any]) -> dict[str, Any]:
         return {key: state[key] for key in state if self.sees is None or key in self.sees}

@@ -9,7 +9,7 @@ from typing import Any
 
 from agent.characters.definition import PLACEHOLDER, ActionDefinition
 from agent.characters.loader import read_document
-from agent.characters.rules import Obstacle
+from agent.characters.rules import Action, Obstacle
 
 MAX_LINE_CHARS = 2000
 MAX_OPTIONS_SPOKEN = 5
@@ -83,6 +83,10 @@ def fill(line: str, values: dict[str, Any]) -> str:
 
     filled = PLACEHOLDER.sub(lambda match: spoken(value_of(match[1])), line)
     return " ".join(filled.split()).replace(" ,", ",").replace(" .", ".")[:MAX_LINE_CHARS]
+
+
+def spoken_action(action: Action) -> str:
+    return f"{spoken(action.name)} {spoken(action.args)}".strip()
 
 
 def spoken(value: Any, conjunction: str = "and") -> str:

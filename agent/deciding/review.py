@@ -10,7 +10,7 @@ from agent.characters.scripted import Line, Script
 from agent.deciding.arguments.slots import Slot, slots_of
 from agent.deciding.context import Context
 from agent.deciding.plan import Plan
-from agent.deciding.values.mentions import words_of
+from agent.deciding.values.mentions import folded_words
 
 
 @dataclass(frozen=True)
@@ -102,4 +102,4 @@ def _question(request: Request, moves: Moves, script: Script) -> tuple[Line, ...
 
 
 def _in_words(name: str) -> str:
-    return " ".join(word.text for word in words_of(name))
+    return " ".join(folded_words(name))

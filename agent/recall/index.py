@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agent.audio.pcm import Samples
-from agent.deciding.values.mentions import words_of
+from agent.deciding.values.mentions import folded_words
 from agent.recall.sentences import Sentence
 
 MAX_WORDS = 24  # of a query
@@ -87,4 +87,4 @@ class Index:
 
 
 def _spaced(text: str) -> str:
-    return " ".join(word.text for word in words_of(text))
+    return " ".join(folded_words(text))

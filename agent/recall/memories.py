@@ -11,7 +11,7 @@ import numpy as np
 
 from agent.audio.pcm import Samples
 from agent.characters.rules import Action
-from agent.characters.scripted import spoken
+from agent.characters.scripted import spoken_action
 from agent.characters.state import as_text
 from agent.deciding.choosing.interpreter import Interpreter
 from agent.deciding.choosing.topics import Topic
@@ -21,7 +21,7 @@ from agent.recall.index import Index
 from agent.recall.query import Query, content_words
 from agent.recall.sentences import Sentence
 from agent.runtime.workers import Ticket
-from agent.text.clauses import sentences_of
+from agent.text.clauses import ends_question, sentences_of
 from agent.text.names import MAX_NAME_CHARS, names_within
 
 MAX_MEMORY_CHARS = 400
@@ -38,8 +38,7 @@ AS_FITTING = 0.05
 
 
 def of_deed(action: Action, action_id: str, at: float) -> Memory:
-    text = f"{spoken(action.name)} {spoken(action.args)}".strip()
-    return Memory(action_id, "deed", text[:MAX_MEMORY_CHARS], at)
+    return Memory(action_id, "deed", spoken_action(action)[:MAX_MEMORY_CHARS], at)
 
 
 def of_event(text: str, at: float) -> Memory:
@@ -62,9 +61,7 @@ async def of_turn(
     sentences = sentences_of(text)[:MAX_SENTENCES]
     kept: dict[str, str | None] = {}
     if interpreter is None:
-        kept = dict.fromkeys(
-            each for each in sentences if not (acted or each.endswith(("?", "？")))
-        )
+        kept = dict.fromkeys(each for each in sentences if not (acted or ends_question(each)))
     else:
         question = (sentences_of(asked) or [""])[-1]
         *topics, of_question = await interpreter.topics([*sentences, question], ticket)
@@ -72,7 +69,7 @@ async def of_turn(
             topic, length = max(chances, key=chances.__getitem__), len(words_of(sentence))
             rare = len(content_words(sentence, interpreter.plain_words))
             name = await _name_in(interpreter, sentence, ticket)
-            is_statement = not (acted or topic.is_question or sentence.endswith(("?", "？")))
+            is_statement = not (acted or topic.is_question or ends_question(sentence))
             if name or chances[Topic.FACT] >= (LEAST_NAME if acted else LEAST_FACT):
                 kept[sentence] = name
             elif is_statement and topic is not Topic.CHAT and length >= LEAST_WORDS:

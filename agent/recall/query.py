@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from agent.audio.pcm import Samples
-from agent.deciding.values.mentions import same_word, words_of
+from agent.deciding.values.mentions import folded_words, same_word
 
 PLAIN_WEIGHT = 0.35
 
@@ -19,17 +19,17 @@ class Query:
 
     @classmethod
     def of(cls, text: str, plain: Collection[str], vector: Samples | None) -> Query:
-        words = {word.text: PLAIN_WEIGHT if word.text in plain else 1 for word in words_of(text)}
+        words = {word: PLAIN_WEIGHT if word in plain else 1 for word in folded_words(text)}
         return cls(text, words, vector)
 
 
 def content_words(text: str, plain: Collection[str]) -> set[str]:
-    return {word.text for word in words_of(text) if word.text not in plain}
+    return {word for word in folded_words(text) if word not in plain}
 
 
 def found_in(words: Collection[str], text: str) -> set[str]:
     """Those of `words` that the text has, in some inflection."""
-    known = {word.text for word in words_of(text)}
+    known = set(folded_words(text))
     return {
         word
         for word in words

@@ -22,8 +22,7 @@ from agent.recall.lore import Lore, Passage
 from agent.recall.lore_cache import BOOK_SENTENCES, LoreCache
 from agent.recall.query import Query, content_words, found_in
 from agent.runtime.workers import Ticket
-from agent.text.clauses import sentences_of
-from agent.text.names import names_within
+from agent.text.clauses import ends_question, sentences_of
 
 MAX_SENTENCES = 4  # of a turn, from its end
 MAX_SUBJECT_TURNS = 3
@@ -93,7 +92,7 @@ class Recaller:
         if lore and least[0] < NEVER:
             subject = await self._subject(context, ticket) if topic is Topic.FOLLOW_UP else ""
             if topic is Topic.ASKS_YOU:  # lore names the character, where a caller says "you"
-                subject = "".join(names_within(context.character.instructions)[:1])
+                subject = context.character.own_name
             passages = await self._passages(lore, moves, text, subject, least[0], ticket)
         if kept and least[1] < NEVER:
             query = await self._query(text, ticket)
@@ -115,7 +114,7 @@ class Recaller:
         """What in the turn is more than small talk, and the topic of its last question."""
         text = context.trigger.text
         if not (self._interpreter and context.trigger.from_caller):
-            return text, Topic.ASKS_WORLD if text.endswith(("?", "？")) else Topic.OTHER, {}
+            return text, Topic.ASKS_WORLD if ends_question(text) else Topic.OTHER, {}
         sentences = sentences_of(text)[-MAX_SENTENCES:]
         read = [
             (sentence, max(chances, key=chances.__getitem__), chances)
@@ -185,7 +184,7 @@ def background(context: Context) -> str:
     told = [
         each.text
         for each in context.history
-        if isinstance(each, Input) and not each.text.endswith(("?", "？"))
+        if isinstance(each, Input) and not ends_question(each.text)
     ]
     samples = [f"{sample.caller} {sample.reply}" for sample in character.samples]
     state = as_text(character.visible(context.state))

@@ -15,7 +15,7 @@ from agent.deciding.choosing.topics import Persona, Topic
 from agent.deciding.context import Context
 from agent.deciding.history import CallerTurn, CharacterTurn
 from agent.deciding.plan import Plan
-from agent.deciding.values.mentions import find, words_of
+from agent.deciding.values.mentions import find, folded_words
 from agent.deciding.values.numbers import read_numbers
 from agent.recall.query import content_words, found_in
 from agent.recall.recaller import Recalled, background
@@ -122,15 +122,15 @@ class Checks:
             Topic.ASKS_NAME,
             Topic.ASKS_YOUR_NAME,
         )
-        words = _words(text)
+        words = folded_words(text)
         if is_wanted or self._plan.actions or self._knows_numbers or self._found or not words:
             return None
         for asked, answer in list(self._exchanges())[-RECENT_EXCHANGES:]:
-            first = _words((sentences_of(answer.speech) or [""])[0])
+            first = folded_words((sentences_of(answer.speech) or [""])[0])
             if (
                 len(first) >= LEAST_REPEATED_WORDS
                 and words == (first if is_whole else first[: len(words)])
-                and _words(asked.text) != _words(self._context.trigger.text)
+                and folded_words(asked.text) != folded_words(self._context.trigger.text)
             ):
                 return asked, answer
         return None
@@ -142,14 +142,14 @@ class Checks:
 
     async def _recites(self, clause: str) -> bool:
         """Instructions may also hold facts and lines that are meant to be said."""
-        words = _words(clause)[: RECITED_WORDS[1]]
+        words = folded_words(clause)[: RECITED_WORDS[1]]
         if len(words) < RECITED_WORDS[0]:
             return False
         prompt = (
             f"{self._context.character.instructions}\n{STATE_GUIDE} {QUOTES_GUIDE} {FACT_GUIDE}"
         )
         sentences = (each for line in prompt.splitlines() for each in sentences_of(line))
-        alike = [each for each in sentences if _words(each)[: len(words)] == words]
+        alike = [each for each in sentences if folded_words(each)[: len(words)] == words]
         personas = await self._interpreter.personas(alike, self._ticket)
         return any(chances[Persona.IN_CHARACTER] < 0.5 for chances in personas)
 
@@ -169,14 +169,14 @@ class Checks:
             return False  # they may be in different languages
         words = content_words(sentence, plain)
         added = words - found_in(words, question)
-        long = {word for word in _words(sentence) if len(word) >= LEAST_TELLING_LETTERS}
+        long = {word for word in folded_words(sentence) if len(word) >= LEAST_TELLING_LETTERS}
         is_quoted = found_in(long - found_in(long, question), self._found)
         return bool(added) and not (is_quoted or found_in(added, self._given))
 
     def _takes_own_name_for_theirs(self, sentence: str) -> bool:
         character, recalled = self._context.character, self._recalled
         is_asked = character.memory and recalled.topic is Topic.ASKS_NAME and not recalled.name
-        return is_asked and any(n in sentence for n in names_within(character.instructions)[:1])
+        return is_asked and bool(character.own_name) and character.own_name in sentence
 
     async def _is_not_stocked(self, offer: str) -> bool:
         sellers = await self._interpreter.sellers(self._moves, self._ticket)
@@ -197,7 +197,3 @@ def wares(moves: Moves, sellers: list[str]) -> list[str]:
     slots = (islice(slots_of(moves.legal[name]), 1) for name in sellers if name in moves.legal)
     values = (value for first in slots for slot in first for value in slot.values)
     return list(dict.fromkeys(value for value in values if isinstance(value, str)))
-
-
-def _words(text: str) -> list[str]:
-    return [word.text for word in words_of(text)]

@@ -10,7 +10,7 @@ from typing import Any
 from agent.characters.definition import ACTION_KEY, SPEECH_KEY, CharacterDefinition
 from agent.characters.rules import Action, Moves
 from agent.characters.schemas import Schema
-from agent.characters.scripted import spoken
+from agent.characters.scripted import spoken_action
 from agent.characters.state import as_text
 from agent.deciding.choosing.topics import Topic
 from agent.deciding.context import Context
@@ -108,7 +108,7 @@ def _last_message(
     if plan.is_all_asked or not plan.actions:  # or it would say that it does the rest too
         yield context.trigger.text
     if plan.actions:
-        deeds = [f"{spoken(each.name)} {spoken(each.args)}".strip() for each in plan.actions]
+        deeds = map(spoken_action, plan.actions)
         yield f"(You do it now: {'; '.join(deeds)}. Say so in one short sentence.)"
     if context.language != "en" and context.trigger.text and plan.choices is None:
         yield f"(Answer in {language_name(context.language)}.)"

@@ -141,5 +141,9 @@ def sentences_of(text: str) -> list[str]:
     return [sentence.strip() for sentence in sentences if sentence.strip()]
 
 
+def ends_question(text: str) -> bool:
+    return text.endswith(("?", "？"))
+
+
 def ends_sentence(clause: str) -> bool:
     return bool(_SENTENCE_END.search(f"{clause} ") or _WIDE_SENTENCE_END.search(clause))

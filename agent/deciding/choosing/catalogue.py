@@ -47,8 +47,8 @@ class Entry:
 
     def is_undone_by(self, text: str) -> bool:
         """Whether it has the opposite of this verb. Embeddings take "lock" for "unlock"."""
-        said = {word.text for word in mentions.words_of(text)}
-        own = [word.text for word in mentions.words_of(" ".join(self.summaries + self.examples))]
+        said = set(mentions.folded_words(text))
+        own = mentions.folded_words(" ".join(self.summaries + self.examples))
         if self.has_switch or not own or own[0] in said:
             return False
         verb = own[0]

@@ -46,6 +46,10 @@ def words_of(text: str) -> list[Word]:
     return [Word(_fold(match[0]), *match.span()) for match in _WORD.finditer(text)]
 
 
+def folded_words(text: str) -> list[str]:
+    return [word.text for word in words_of(text)]
+
+
 def find(text: str, values: Iterable[Any]) -> list[Mention]:
     """In order of speaking. Mentions overlap only where the same words fit several values."""
     names = tuple(dict.fromkeys(value for value in values if isinstance(value, str)))
