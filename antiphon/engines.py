@@ -22,7 +22,7 @@ from agent.engines.base import (
 )
 from agent.engines.options import EngineOptions
 from agent.errors import NamedError
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from agent.text.lipsync import Span
 
 __all__ = [

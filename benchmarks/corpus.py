@@ -11,6 +11,7 @@ import antiphon
 from antiphon.cli.call import read_turn
 
 FRAME_BYTES, FRAME_S = 640, 0.02
+LEAD_BYTES = 9600
 CLOSING_SILENCE = bytes(64_000)
 
 
@@ -22,6 +23,12 @@ def clips(folder: Path, name: str, corpus: str = "") -> list[dict[str, Any]]:
         for row in rows
         if row["set"] == name and row.get("corpus", "").startswith(corpus)
     ]
+
+
+def spoken(row: dict[str, Any]) -> bytes:
+    """From just before its first word to the end of its last, by the row's `speech`."""
+    start, end = (2 * int(16_000 * edge) for edge in row["speech"])
+    return bytes(row["pcm"][max(0, start - LEAD_BYTES) : end])
 
 
 async def stream(call: antiphon.Call, pcm: bytes) -> list[antiphon.Event]:

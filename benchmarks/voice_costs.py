@@ -13,7 +13,7 @@ from agent.audio.adaptation import Adaptation
 from agent.engines.settings import EngineSettings
 from agent.engines.speaker.resemblyzer import HIDDEN, Resemblyzer
 from agent.engines.tts.piper.synthesizer import Piper
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from sessions.persistence.db.voices import Enrolled, Person
 from sessions.speakers.directory import Directory
 

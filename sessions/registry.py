@@ -12,9 +12,12 @@ from typing import Any
 
 from agent.characters.definition import parse_agent
 from agent.characters.library import AgentLibrary, LoadedAgent
+from agent.engines.base import Threaded
 from agent.errors import NamedError
+from agent.runtime.scheduler import SCHEDULER
 from agent.runtime.tasks import now
 from sessions.conversation.memory import PlayerMemory
+from sessions.load import LoadGate
 from sessions.permissions import Permissions
 from sessions.persistence.checkpointer import Checkpointer, superseded
 from sessions.persistence.db.calls import CallStore, Lease, hash_of
@@ -53,6 +56,13 @@ class Registry:
         self._agents = agents
         self._store = store
         self._opening = 0
+        engines = shared.stack.engines.values()
+        is_local = any(isinstance(each, Threaded) and each.worker.cores for each in engines)
+        self.gate = LoadGate(
+            shared.limits.max_load if is_local else 0,
+            lambda: SCHEDULER.spent_s,
+            lambda: [call.session.activity for call in self.calls.values()],
+        )
         # What is known of a dropped caller's voice is never stored, but waits here for a resume.
         self._speakers: dict[str, tuple[float, int, Speaker]] = {}
         self._renewing = asyncio.create_task(self._renew())
@@ -90,6 +100,7 @@ class Registry:
                     notice = "player was ignored, since the token decides who the player is."
                 start = start.model_copy(update={"player": permissions.player})
             memory = await self._memory(start, loaded)
+            await self.gate.wait_for_room()
             admission = Admission(token, permissions, memory=memory, notice=notice)
             session = Session(self._shared, loaded, start, outbox, admission)
             outbox.put(session.ready)
@@ -143,6 +154,7 @@ class Registry:
         snapshot = partial(snapshot_of, session)
         checkpointer = Checkpointer(snapshot, self._store, lease) if lease else None
         call = self.calls[hash_of(session.resume_token)] = Call(session, checkpointer, dismissed)
+        session.activity.on_reply = self.gate.note_turn
         session.tasks.failed.add_done_callback(lambda failed: call.dismiss(failed.result()))
         session.address(session.characters.addressed)
         return call

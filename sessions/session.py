@@ -23,6 +23,7 @@ from sessions.conversation.game_state import GameState
 from sessions.conversation.memory import PlayerMemory
 from sessions.conversation.user_turn import UserTurn
 from sessions.listening.controller import ListeningController
+from sessions.load import Activity
 from sessions.permissions import Permissions
 from sessions.persistence import export
 from sessions.persistence.db.memories import MemoryStore
@@ -75,6 +76,7 @@ class Session:
         self.resume_token = admission.resume_token
         self.outbox = outbox
         self.tasks = TaskGroup()
+        self.activity = Activity()
         self.permissions = admission.permissions
         self.memory, self.is_traced = admission.memory, start.trace
         unsaved = {"state": None, "token": None, "resume": None}

@@ -15,10 +15,10 @@ class TurnSettings(BaseModel):
     speech_threshold: float | None = Field(None, gt=0, lt=1)  # in place of the detector's own
     min_speech_ms: int = Field(96, ge=32, le=1000)
     pre_roll_ms: int = Field(320, ge=0, le=2000)
-    partial_every_ms: int = Field(800, ge=100)
+    partial_every_ms: int = Field(400, ge=100)
     draft_after_ms: int = Field(64, ge=32)
     quick_end_ms: int = Field(320, ge=64, le=10_000)
-    end_after_ms: int = Field(544, ge=64, le=10_000)
+    end_after_ms: int = Field(928, ge=64, le=10_000)
     patient_end_ms: int = Field(1800, ge=64, le=10_000)
     action_hold_ms: int = Field(700, ge=0, le=10_000)
     barge_in_ms: int = Field(128, ge=32)
@@ -30,6 +30,7 @@ class TurnSettings(BaseModel):
 
 class Limits(BaseModel):
     max_sessions: int = Field(128, ge=1)
+    max_load: float = Field(0.5, ge=0)  # of the models' time; 0 for no limit
     max_message_bytes: int = Field(1 << 20, ge=1024, le=64 << 20)
     max_nesting: int = Field(MAX_JSON_DEPTH, ge=1, le=100)
     max_state_bytes: int = Field(MAX_JSON_BYTES, ge=2, le=1 << 20)

@@ -65,6 +65,7 @@ def ready(service: Service) -> Response:
     return JSONResponse(
         {
             "status": "ready",
+            "load": round(service.registry.gate.load, 2),
             "engines": stack.models,
             "notices": stack.notices,
             "default_agent": service.agents.default,

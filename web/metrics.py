@@ -9,6 +9,7 @@ import prometheus_client as prometheus
 
 from agent.engines.base import Threaded
 from agent.replies.stack import Stack
+from sessions.load import LoadGate
 from sessions.protocol import events
 
 BUCKETS_S = (0.025, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 1, 1.5, 2, 3, 5, 10)
@@ -31,6 +32,8 @@ class Metrics:
         self._replies = counter("replies", "Replies ended", "status")
         self._actions = counter("actions", "Actions sent")
         self._queues = gauge("queue_depth", "Jobs waiting for a model in this process", "role")
+        self._load = gauge("load", "Calls that talk, as a share of those that can be served")
+        self._places = gauge("places", "How many calls may talk at once")
         self._stages = prometheus.Histogram(
             "stage_seconds",
             "A reply's stages",
@@ -42,7 +45,9 @@ class Metrics:
         gauge("sessions", "Calls in progress").set_function(sessions)
         gauge("tasks", "Tasks on the event loop").set_function(lambda: len(asyncio.all_tasks()))
 
-    def watch(self, stack: Stack) -> None:
+    def watch(self, stack: Stack, gate: LoadGate) -> None:
+        self._load.set_function(lambda: gate.load)
+        self._places.set_function(lambda: gate.places)
         for role, engine in stack.engines.items():
             if isinstance(engine, Threaded):
                 self._queues.labels(role).set_function(engine.worker.queue_depth)

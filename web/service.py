@@ -9,8 +9,9 @@ from starlette.requests import HTTPConnection
 
 from agent.characters.library import AgentLibrary
 from agent.errors import NamedError
+from agent.replies.generator import read_heads
 from agent.replies.stack import Stack
-from agent.runtime.tasks import now
+from agent.runtime.tasks import now, speculate
 from sessions.persistence.db.calls import CallStore
 from sessions.persistence.db.database import Database
 from sessions.persistence.db.memories import MemoryStore
@@ -55,12 +56,13 @@ class Service:
         shared = Shared(stack, self.people, settings.turns, settings, self.memories)
         store = CallStore(self.database, settings.resume_window_s)
         self.registry = Registry(shared, self.agents, store)
-        self.metrics.watch(stack)
+        self.metrics.watch(stack, self.registry.gate)
         for agent in self.agents.agents:
             for character in agent.members.values():
                 if character.knowledge:
                     await stack.recaller.lore.get(character.knowledge)
         self._watching = asyncio.create_task(self._watch(stack))
+        self._reading = speculate(read_heads(stack, self.agents.agents))
         self.stack = stack
 
     def ready_stack(self) -> Stack:
@@ -83,6 +85,7 @@ class Service:
     async def close(self) -> None:
         if self.stack:
             self._watching.cancel()
+            self._reading.cancel()
             self.registry.close()
             self.people.close()
         self.database.close()

@@ -98,7 +98,9 @@ class AgentLibrary:
 
     @property
     def agents(self) -> list[AgentDefinition]:
-        return [loaded.agent for _, loaded in self._loaded.values()]
+        """The default one first."""
+        loaded = (each for _, each in self._loaded.values())
+        return [each.agent for each in sorted(loaded, key=lambda each: each.name != self.default)]
 
     def _files(self) -> dict[str, Path]:
         files: dict[str, Path] = {}

@@ -39,6 +39,7 @@ class Context:
     state: dict[str, Any]
     trigger: Trigger
     language: str = "en"  # as it was declared, or else last heard
+    changed: frozenset[str] = frozenset()  # the state's keys that have changed in this call
     # Reads them, oldest first. None if this character keeps none.
     memories: Callable[[], Awaitable[list[Memory]]] | None = field(default=None, compare=False)
 

@@ -21,7 +21,7 @@ from agent.deciding.history import CharacterTurn
 from agent.deciding.plan import Plan
 from agent.deciding.review import Request, missing, review
 from agent.engines.base import ChatModel, SentenceEncoder
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 
 ON_TOPIC = 0.25
 TALK = (Act.SMALL_TALK, Act.QUESTION, Act.REMARK)

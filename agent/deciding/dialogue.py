@@ -18,7 +18,7 @@ from agent.deciding.context import Context
 from agent.deciding.history import ActionCall, CallerTurn, CharacterTurn
 from agent.deciding.review import Request, missing
 from agent.deciding.values.mentions import find
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from agent.text.clauses import clauses_of, sentences_of
 
 AMENDABLE_TURNS = 2  # after more of the caller's turns, an action is no longer being discussed

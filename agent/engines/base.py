@@ -18,7 +18,8 @@ from agent.audio.acoustics import Traits
 from agent.audio.adaptation import Adaptation
 from agent.audio.pcm import Samples, Sound
 from agent.errors import NamedError
-from agent.runtime.workers import STARTUP, Ticket, Worker
+from agent.runtime.scheduler import STARTUP, Ticket
+from agent.runtime.workers import Worker
 from agent.text.lipsync import Span
 
 VAD_FRAME = 512  # samples, or 32 ms
@@ -97,6 +98,9 @@ class Utterance(ABC):
 
 
 class Recognizer(Engine):
+    punctuates = False  # it ends a whole sentence with a mark
+    starts_alone = False  # it measures free memory, which other engines would move meanwhile
+
     @abstractmethod
     def knows(self, language: str) -> bool: ...
 

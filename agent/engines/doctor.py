@@ -26,8 +26,8 @@ from agent.engines.base import (
 )
 from agent.engines.settings import EngineSettings
 from agent.errors import NamedError
+from agent.runtime.scheduler import STARTUP
 from agent.runtime.tasks import ms_since, now
-from agent.runtime.workers import STARTUP
 
 SENTENCE = "The weather is lovely this morning."
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from contextlib import aclosing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -11,8 +12,8 @@ from agent.audio.pcm import RATE, silence
 from agent.engines import base
 from agent.engines.registry import ROLES
 from agent.engines.settings import EngineSettings
+from agent.runtime.scheduler import STARTUP
 from agent.runtime.tasks import all_of
-from agent.runtime.workers import STARTUP
 
 
 @dataclass
@@ -49,6 +50,8 @@ class EngineSet:
 
     async def start(self) -> None:
         """Load every model and run each once, so that the first caller pays for nothing."""
+        if self.asr.starts_alone:
+            await self.asr.start()
         await all_of(self._start_hearing(), self._start_thinking(), self._start_speaking())
 
     async def close(self) -> None:
@@ -56,7 +59,7 @@ class EngineSet:
             await engine.close()
 
     async def _start_hearing(self) -> None:
-        await all_of(self.vad.start(), self.asr.start())
+        await all_of(self.vad.start(), *([] if self.asr.starts_alone else [self.asr.start()]))
         await self.vad.worker.run(STARTUP, lambda: self.vad.open()(silence(base.VAD_FRAME)))
         await self.asr.open(base.Hints()).final(silence(RATE), STARTUP)
         if self.turn_model:
@@ -66,8 +69,8 @@ class EngineSet:
     async def _start_thinking(self) -> None:
         await all_of(*(engine.start() for engine in (self.llm, self.grounding) if engine))
         question = [base.Message("user", "Are you ready?")]
-        async for _ in self.llm.generate(question, {"type": "boolean"}, STARTUP):
-            pass
+        async with aclosing(self.llm.generate(question, {"type": "boolean"}, STARTUP)) as answer:
+            await anext(answer, None)  # one step is enough
 
     async def _start_speaking(self) -> None:
         await all_of(self.tts.start(), self.embedder.start())

@@ -5,7 +5,6 @@ from __future__ import annotations
 import atexit
 import ctypes
 import gc
-import importlib.metadata
 import os
 import sys
 import threading
@@ -52,11 +51,6 @@ def _share_one_arena() -> None:
             info = ort.OrtMemoryInfo("Cpu", kind, 0, memory)
             ort.create_and_register_allocator(info, grow_as_needed)
             _arena_shared = True
-
-
-def packaged_file(distribution: str, name: str) -> Path:
-    """Weights that ship inside a package, found without importing it."""
-    return Path(str(importlib.metadata.distribution(distribution).locate_file(name)))
 
 
 def torch_device(wanted: str) -> str:

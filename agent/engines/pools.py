@@ -20,8 +20,8 @@ from agent.engines.base import (
     Synthesizer,
 )
 from agent.errors import NamedError
+from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import speculate
-from agent.runtime.workers import Ticket
 
 log = logging.getLogger(__name__)
 

@@ -17,8 +17,8 @@ from agent.engines import hub
 from agent.engines.base import SentenceEncoder
 from agent.errors import NamedError
 from agent.recall.lore import Lore
+from agent.runtime.scheduler import Priority, Ticket
 from agent.runtime.tasks import speculate
-from agent.runtime.workers import Priority, Ticket
 
 log = logging.getLogger(__name__)
 

@@ -20,7 +20,7 @@ from agent.deciding.values.mentions import words_of
 from agent.recall.index import Index
 from agent.recall.query import Query, content_words
 from agent.recall.sentences import Sentence
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from agent.text.clauses import ends_question, sentences_of
 from agent.text.names import MAX_NAME_CHARS, names_within
 

@@ -21,7 +21,7 @@ from agent.recall.index import Mask
 from agent.recall.lore import Lore, Passage
 from agent.recall.lore_cache import BOOK_SENTENCES, LoreCache
 from agent.recall.query import Query, content_words, found_in
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from agent.text.clauses import ends_question, sentences_of
 
 MAX_SENTENCES = 4  # of a turn, from its end

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncGenerator
-from contextlib import aclosing
+import math
+from collections.abc import AsyncGenerator, Iterable
+from contextlib import aclosing, suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
-from agent.characters.definition import ACTION_KEY
-from agent.characters.rules import Action, Moves, Obstacle
+from agent.characters.definition import ACTION_KEY, AgentDefinition
+from agent.characters.rules import Action, Moves, Obstacle, Rules
 from agent.characters.scripted import Line, Script
-from agent.deciding.context import Context
+from agent.deciding.choosing.topics import Topic
+from agent.deciding.context import Context, Trigger
 from agent.deciding.history import CallerTurn, Entry, older_half
 from agent.deciding.plan import MAX_SPEECH_CHARS, Plan
 from agent.engines.base import Message, PromptTooLong
+from agent.errors import NamedError
 from agent.recall.recaller import Recalled
 from agent.replies.json_stream import AnswerReader
 from agent.replies.objections import Checks, Objection, wares
@@ -23,13 +27,15 @@ from agent.replies.set_answers import instead_of, without_asking
 from agent.replies.speech_filter import SpeechFilter
 from agent.replies.stack import Stack
 from agent.replies.trace import Trace
+from agent.runtime.scheduler import Priority, Ticket
 from agent.runtime.tasks import ms_since, now
-from agent.runtime.workers import Ticket
 from agent.text.clauses import ClauseSplitter, clauses_of
 from agent.text.languages import identify
 
 DECIDED = ""  # in place of a first clause, when the words depend on how the actions fare
 TURNS_FOR_LANGUAGE = 4
+MAX_HEADS = 8
+FIRST_CLAUSE_S = 0.2  # after this long, a slow model's first words are spoken as they are
 
 
 @dataclass(frozen=True)
@@ -58,10 +64,27 @@ async def prefill(stack: Stack, context: Context, ticket: Ticket) -> None:
         await stack.decider.read_ahead(moves, ticket)
 
 
+async def read_heads(stack: Stack, agents: Iterable[AgentDefinition]) -> None:
+    """Have the model read what every call to these agents opens with, and keep it."""
+    ticket = Ticket("agents", Priority.BACKGROUND, due=math.inf, is_shared=True)
+    members = ((agent, each) for agent in agents for each in agent.members.values())
+    for agent, character in islice(members, MAX_HEADS):
+        trigger, language = Trigger(CallerTurn(""), may_act=True), character.language or "en"
+        with suppress(NamedError):  # its first call is told
+            await prefill(
+                stack, Context(Rules(character), (), agent.first_state, trigger, language), ticket
+            )
+
+
 class ReplyGenerator:
     """`plan` and `fields` are known before the first clause."""
 
-    def __init__(self, stack: Stack, context: Context, ticket: Ticket) -> None:
+    def __init__(
+        self, stack: Stack, context: Context, ticket: Ticket, *, is_spoken: bool = False
+    ) -> None:
+        self.due_at = math.inf  # when more words are needed, or the sound would run out
+        self._is_spoken = is_spoken
+        self._opening: list[str] = []
         self.plan = Plan()
         self.fields: dict[str, Any] = {}
         self.outcomes: asyncio.Future[list[Outcome]] = asyncio.Future()
@@ -172,7 +195,8 @@ class ReplyGenerator:
                 context = replace(self._context, history=history)
                 async with aclosing(self._generate(context, plan, words_only)) as written:
                     async for clause in written:
-                        yield clause
+                        if [clause] != self._opening:  # a second try may open as the first did
+                            yield clause
                 if self._hidden is hidden:
                     return
             except PromptTooLong:
@@ -203,8 +227,16 @@ class ReplyGenerator:
                     if not (words_only or await self._adopt(reader.decision)):
                         return
                     speech = SpeechFilter(checks, context, plan)
-                for clause in splitter.feed(words):
-                    for admitted in await speech.feed(clause):
+                    first_due = now() + FIRST_CLAUSE_S
+                clauses, has_begun = splitter.feed(words), bool(speech.said)
+                is_due = now() >= (self.due_at if has_begun else first_due) and self._is_spoken
+                if is_due or (self._is_spoken and not has_begun):
+                    clauses += splitter.at_pause()
+                # What it says of itself is judged a clause at a time.
+                if is_due and not clauses and recalled.topic is not Topic.ASKS_YOU:
+                    clauses = splitter.so_far()
+                for clause in clauses:
+                    for admitted in await speech.feed(clause, is_due=is_due):
                         yield admitted
                 if speech.is_over:
                     break
@@ -215,12 +247,13 @@ class ReplyGenerator:
         if len(reader.speech) < MAX_SPEECH_CHARS or not speech.said:
             for admitted in await speech.feed("".join(splitter.finish()), is_last=True):
                 yield admitted
+        self._opening = speech.said
         if not (checks and speech.objection):
             return
         self.trace.dropped.append({"text": speech.dropped, "why": speech.objection})
         if speech.objection is Objection.REPEATS and not self._hidden:
             self._hidden = checks.repeated(speech.dropped, is_whole=True) or ()
-        elif not (speech.said or self.plan.actions):
+        elif not (speech.has_sentence or self.plan.actions):
             goods = await self._wares()
             line = instead_of(speech.objection, context, plan, recalled, goods, self._script)
             self.plan = replace(self.plan, lines=(line,))

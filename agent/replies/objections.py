@@ -19,8 +19,8 @@ from agent.deciding.values.mentions import find, folded_words
 from agent.deciding.values.numbers import read_numbers
 from agent.recall.query import content_words, found_in
 from agent.recall.recaller import Recalled, background
-from agent.replies.prompt import FACT_GUIDE, QUOTES_GUIDE, STATE_GUIDE
-from agent.runtime.workers import Ticket
+from agent.replies.prompt import GUIDES
+from agent.runtime.scheduler import Ticket
 from agent.text.clauses import sentences_of
 from agent.text.names import names_within
 
@@ -71,10 +71,10 @@ class Checks:
         is_about_stock = has_stock and recalled.topic in (Topic.ASKS_STOCK, Topic.ASKS_MAY)
         self._knows_numbers = bool(plan.notes or self._is_factual or is_about_stock)
 
-    def may_fail(self, opening: str) -> bool:
-        """Whether a reply that opens so must wait for the end of its first sentence."""
-        is_risky = self._plan.is_on_topic or self._knows_numbers
-        return is_risky or bool(self.repeated(opening, is_whole=False))
+    @property
+    def is_risky(self) -> bool:
+        """Whether a sentence must be whole before any of it is spoken."""
+        return self._plan.is_on_topic or self._knows_numbers
 
     async def of_clause(self, clause: str) -> Objection | None:
         if _JSON_KEY.search(clause) or await self._recites(clause):
@@ -145,9 +145,7 @@ class Checks:
         words = folded_words(clause)[: RECITED_WORDS[1]]
         if len(words) < RECITED_WORDS[0]:
             return False
-        prompt = (
-            f"{self._context.character.instructions}\n{STATE_GUIDE} {QUOTES_GUIDE} {FACT_GUIDE}"
-        )
+        prompt = "\n".join([self._context.character.instructions, *GUIDES])
         sentences = (each for line in prompt.splitlines() for each in sentences_of(line))
         alike = [each for each in sentences if folded_words(each)[: len(words)] == words]
         personas = await self._interpreter.personas(alike, self._ticket)

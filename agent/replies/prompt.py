@@ -1,22 +1,24 @@
-"""The chat that the model sees. Its head never changes and the state comes last, for the cache."""
+"""The chat that the model sees. What changes least comes first, for the cache."""
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Any
 
 from agent.characters.definition import ACTION_KEY, SPEECH_KEY, CharacterDefinition
 from agent.characters.rules import Action, Moves
 from agent.characters.schemas import Schema
-from agent.characters.scripted import spoken_action
+from agent.characters.scripted import spoken, spoken_action
 from agent.characters.state import as_text
 from agent.deciding.choosing.topics import Topic
 from agent.deciding.context import Context
 from agent.deciding.history import ActionCall, CallerTurn, CharacterTurn, Input
 from agent.deciding.plan import Plan
+from agent.deciding.values.mentions import folded_words
 from agent.engines.base import Message
+from agent.recall.query import found_in
 from agent.recall.recaller import Recalled
 from agent.text.languages import language_name
 
@@ -29,6 +31,9 @@ QUOTES_GUIDE = "What is quoted before a message is something that you know, neve
 # Without it, a small model embroiders the facts.
 FACT_GUIDE = "(Answer with the exact words from the text.)"
 SELF_GUIDE = "(Answer from the text. Where it is about you, say I.)"
+# In the head, since each token after the caller's words delays the answer.
+DONE_GUIDE = "After (Done), you have just done what was asked. Say what, in one short sentence."
+GUIDES = (STATE_GUIDE, QUOTES_GUIDE, FACT_GUIDE, SELF_GUIDE, DONE_GUIDE)
 MEMORY_LEADS = {
     "told": "I told you before",
     "deed": "You did this for me before",
@@ -37,6 +42,7 @@ MEMORY_LEADS = {
 NOBODY_SPOKE = "..."
 MAX_VALUES_LISTED = 20
 SHORT_HISTORY_TURNS = 3
+BULKY_CHARS = 400  # a value this long takes a CPU seconds to read
 
 
 def build_messages(
@@ -51,6 +57,10 @@ def build_messages(
         instructions.append(STATE_GUIDE)
     if not short and (character.knowledge or context.memories):
         instructions.append(QUOTES_GUIDE)
+    if not short and any(action.say is None for action in character.actions.values()):
+        instructions.append(DONE_GUIDE)
+    if not short and (steady := _steady(context)):
+        instructions.append(f"State: {as_text(steady)}")
     if short:  # turns go two at a time, since each cut means reading the rest again
         turns = [at for at, entry in enumerate(history) if isinstance(entry, Input)] or [0]
         history = history[turns[max(0, len(turns) - SHORT_HISTORY_TURNS + 1) // 2 * 2] :]
@@ -67,7 +77,10 @@ def build_messages(
             if messages[-1].role != "user":
                 messages.append(Message("user", NOBODY_SPOKE))
             turn = entry if isinstance(entry, CharacterTurn) else CharacterTurn("")
-            answer = _calls(actions, character) if actions or (chooses and moves.all) else {}
+            answer = _calls(actions, character) if chooses and (actions or moves.all) else {}
+            if actions and not chooses:  # as it was first read, so that the cache still holds
+                asked = messages.pop().content
+                messages.append(Message("user", f"{asked}\n{_done(actions, asked)}"))
             messages.append(
                 Message("assistant", as_text(answer | turn.fields | {SPEECH_KEY: turn.speech}))
             )
@@ -81,10 +94,13 @@ def build_messages(
 def _last_message(
     context: Context, moves: Moves, plan: Plan, recalled: Recalled, short: bool
 ) -> Iterator[str]:
-    state = context.character.visible(context.state)
-    if recalled.is_small_talk and not plan.notes and plan.choices is None:
-        # A small model answers "good evening" by reading out every list.
-        state = {key: value for key, value in state.items() if not isinstance(value, list)}
+    steady, visible = _steady(context), context.character.visible(context.state)
+    lists = {key: value for key, value in visible.items() if isinstance(value, list)}
+    state = {key: value for key, value in visible.items() if key not in lists}
+    # A small model answers "good evening" by reading out every list.
+    if not recalled.is_small_talk or plan.notes or plan.choices is not None:
+        state |= lists
+    state = {key: value for key, value in state.items() if key not in steady}
     if state and not short:
         yield f"State: {as_text(state)}\n"
     if moves.all and plan.choices is not None:
@@ -107,7 +123,9 @@ def _last_message(
         yield f"({note})"
     if plan.is_all_asked or not plan.actions:  # or it would say that it does the rest too
         yield context.trigger.text
-    if plan.actions:
+    if plan.actions and plan.is_all_asked and not short:
+        yield _done(plan.actions, context.trigger.text)
+    elif plan.actions:
         deeds = map(spoken_action, plan.actions)
         yield f"(You do it now: {'; '.join(deeds)}. Say so in one short sentence.)"
     if context.language != "en" and context.trigger.text and plan.choices is None:
@@ -116,6 +134,26 @@ def _last_message(
         yield FACT_GUIDE
     elif passages and recalled.topic is Topic.ASKS_YOU and not plan.choices:
         yield SELF_GUIDE
+
+
+def _steady(context: Context) -> dict[str, Any]:
+    """The bulky parts of the state, which are read once for as long as they do not change."""
+    return {
+        key: value
+        for key, value in context.character.visible(context.state).items()
+        if key not in context.changed and len(as_text(value)) >= BULKY_CHARS
+    }
+
+
+def _done(actions: Sequence[Action], asked: str) -> str:
+    """With the arguments that the caller's words do not spell out."""
+    unsaid = []
+    for action in actions:
+        for name, value in action.args.items():
+            words = set(folded_words(spoken(value)))
+            if found_in(words, asked) != words:
+                unsaid.append(spoken(value if isinstance(value, str) else {name: value}))
+    return f"(Done: {', '.join(unsaid)})" if unsaid else "(Done)"
 
 
 def _field_guide(character: CharacterDefinition) -> Iterator[str]:

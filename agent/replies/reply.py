@@ -6,6 +6,7 @@ A reply touches no history, socket or game, so a draft is just a reply that nobo
 from __future__ import annotations
 
 import asyncio
+import math
 import uuid
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
@@ -19,13 +20,14 @@ from agent.engines.base import AdaptingSynthesizer, TimedSound
 from agent.errors import NamedError, named
 from agent.replies.generator import DECIDED, ReplyGenerator
 from agent.replies.stack import Stack
+from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import all_of, ms_since, now
-from agent.runtime.workers import Ticket
 from agent.text import lipsync
 
 MAX_PIECES_AHEAD = 8
 TYPICAL_MS_PER_CHAR = 65
 NEXT_CLAUSE_S = 0.3  # to write and start one
+AHEAD_S = 1  # with less sound than this in hand, a reply goes before others' first sounds
 
 
 @dataclass(eq=False)
@@ -58,7 +60,7 @@ class Reply:
         self.id = f"reply_{uuid.uuid4().hex[:16]}"
         self.context = context
         self.manner = manner
-        self.generator = ReplyGenerator(stack, context, ticket)
+        self.generator = ReplyGenerator(stack, context, ticket, is_spoken=audio_out is not None)
         self.failure: NamedError | None = None
         self.timings = self.generator.timings
         self._stack = stack
@@ -86,6 +88,8 @@ class Reply:
                 async for clause in clauses:
                     self.timings.setdefault("llm", ms_since(self._started))
                     self._clauses.put_nowait(clause)
+                    self.generator.due_at = math.inf  # until its length is known
+                    await asyncio.sleep(0)  # so that its sound is queued before the next token
         except Exception as error:
             self.failure = named(error, "chat model")
             raise self.failure from None
@@ -122,7 +126,9 @@ class Reply:
                     await self._pieces.put(clause)
                 seconds += sound.seconds
                 self._runs_out_at = max(self._runs_out_at, now()) + sound.seconds
-                self._ticket.due_in(self._runs_out_at - now() - NEXT_CLAUSE_S)
+                self._ticket.due_in(self._runs_out_at - now() - AHEAD_S)
+                unmade_s = max(0, (clause.ms or 0) / 1000 - seconds)
+                self.generator.due_at = self._runs_out_at + unmade_s - NEXT_CLAUSE_S
                 await put(resampler.feed(sound.samples))
         clause.ms = seconds * 1000
         if resampler:

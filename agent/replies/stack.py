@@ -21,7 +21,6 @@ class Stack(EngineSet):
     async def start(self) -> None:
         await asyncio.gather(super().start(), asyncio.to_thread(identify, ["Hello."], "en"))
         self.audio_cache = AudioCache()
-        self.library = await VoiceLibrary.measure(self.tts, self.embedder)
         self.translator = Translator(self.llm)
         self.decider = Decider(self.llm, self.grounding, self.cache_dir)
         await self.decider.start()
@@ -31,6 +30,10 @@ class Stack(EngineSet):
             log.info("%s: %s", role, model)
         for notice in self.notices:
             log.warning("%s", notice)
+
+    async def _start_speaking(self) -> None:
+        await super()._start_speaking()
+        self.library = await VoiceLibrary.measure(self.tts, self.embedder)
 
     async def close(self) -> None:
         if hasattr(self, "recaller"):  # starting may have failed

@@ -10,7 +10,7 @@ from agent.characters.schemas import checked_json
 from agent.characters.scripted import DEFAULTS, Line
 from agent.characters.state import as_text
 from agent.engines.base import ChatModel, Message
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from agent.text.languages import language_name
 
 MAX_KEPT = 1000

@@ -1,66 +1,42 @@
-"""Shares this machine's cores among the models, most urgent step first.
-
-Runtimes that each spread a step over every core slow down severalfold when they overlap, because
-their threads wait for each other. So a step borrows its cores, and others wait for them.
-"""
+"""How many cores this process may use, and how many of them other programs leave to it."""
 
 from __future__ import annotations
 
 import os
-import threading
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
 
-# A reply passes from one model to the next in less than this, and nothing idle may step in between.
-HANDOVER_S = 0.015
+import psutil
+
+WINDOW_S = 0.5
+TAKEN_FROM = 0.45  # of a core. A program that has to share its core with us gets about half
 
 
 def usable_cores() -> int:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return usable or 1
+    return len(_usable())
 
 
-@dataclass(eq=False)
-class Claim:
-    cores: int
-    rank: Callable[[], tuple[bool, float, int]]  # whether it is idle work comes first
+def _usable() -> list[int]:
+    everyone = range(os.cpu_count() or 1)
+    return sorted(os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else everyone)
 
 
-class Cores:
-    def __init__(self, count: int) -> None:
-        self.count = self._free = count
-        self._waiting: list[Claim] = []
-        self._changed = threading.Condition()
-        self._idle_from = 0.0
+class FreeCores:
+    """Threads that wait for each other run many times slower when one of them has no core."""
 
-    def take(self, claim: Claim) -> None:
-        with self._changed:
-            self._waiting.append(claim)
-            while not self._is_next(claim):
-                self._changed.wait(HANDOVER_S)
-            self._waiting.remove(claim)
-            self._free -= claim.cores
-            self._changed.notify_all()
+    def __init__(self) -> None:
+        self._cores = _usable()
+        self._last = (time.monotonic(), self._others_s())
+        self._taken = (0.0, 0.0)
 
-    def give_back(self, claim: Claim) -> None:
-        with self._changed:
-            self._free += claim.cores
-            if not claim.rank()[0]:
-                self._idle_from = time.monotonic() + HANDOVER_S
-            self._changed.notify_all()
+    def __call__(self) -> int:
+        began, before = self._last
+        if (elapsed := time.monotonic() - began) >= WINDOW_S:
+            self._last = (began + elapsed, self._others_s())
+            # Two windows, so that a short burst changes nothing.
+            self._taken = (self._taken[1], (self._last[1] - before) / elapsed)
+        return max(1, len(self._cores) - int(max(0, min(self._taken) + 1 - TAKEN_FROM)))
 
-    def give_way(self, claim: Claim) -> None:
-        """Between two steps: let more urgent work go first."""
-        with self._changed:
-            if any(other.rank() < claim.rank() for other in self._waiting):
-                self.give_back(claim)
-                self.take(claim)
-
-    def _is_next(self, claim: Claim) -> bool:
-        if claim.rank()[0] and time.monotonic() < self._idle_from:
-            return False
-        return claim.cores <= self._free and claim is min(self._waiting, key=lambda c: c.rank())
-
-
-CORES = Cores(usable_cores())
+    def _others_s(self) -> float:
+        times = [t for n, t in enumerate(psutil.cpu_times(percpu=True)) if n in self._cores]
+        busy = sum(each.user + each.system + getattr(each, "nice", 0) for each in times)
+        return float(busy) - time.process_time()

@@ -12,12 +12,16 @@ MAX_ASIDE_CHARS = 120  # an opening bracket or star left open for longer was not
 FIRST_CLAUSE_WORDS = 1
 LATER_CLAUSE_WORDS = 6
 WORDS_BEFORE_CONJUNCTION = (4, 16)
+LEAST_PART_WORDS = 2
 
 _CLOSERS = "\"'”’»)」』）*_"
 _SENTENCE_END = re.compile(rf"[.!?…।؟][{_CLOSERS}]*\s+$")
 _WIDE_SENTENCE_END = re.compile(rf"[。！？][{_CLOSERS}]*\s*$")
 _UP_TO_AN_END = re.compile(rf"(?s).+?(?:[.!?…।؟][{_CLOSERS}]*\s+|[。！？]+[{_CLOSERS}]*|$)")
 _PAUSE = re.compile(rf"([,;:—–][{_CLOSERS}]*\s+|[，；：、])$")
+_SURE_PAUSE = re.compile(r"[^\W\d]{2}[,!?]$")
+# A short word or a number leans on the next one.
+_LONG_WORD = re.compile(r"[^\W\d]{4},?(?=\s)")
 _CONJUNCTION = re.compile(r"\s(?=(?:and|but|or|so|because|which|while|with)\s$)")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:Dr|Mr|Mrs|Ms|Prof|St|Sr|Jr|Lt|Sgt|Capt|Col|Gen|Mt|vs|approx|e\.g|i\.e)"
@@ -45,6 +49,18 @@ class ClauseSplitter:
                 clauses += self._release(cut)
             self._buffer += char
         return clauses
+
+    def at_pause(self) -> list[str]:
+        """The text so far if it ends on a mark that is a pause whatever follows."""
+        is_pause = _SURE_PAUSE.search(self._buffer) and not _inside_aside(self._buffer)
+        return self._release(len(self._buffer)) if is_pause else []
+
+    def so_far(self) -> list[str]:
+        """The whole words so far, for when the rest of the clause would come too late."""
+        ends = [match.end() for match in _LONG_WORD.finditer(self._buffer)]
+        text = self._buffer[: max(ends, default=0)]
+        is_fit = _word_count(text) >= LEAST_PART_WORDS and not _inside_aside(text)
+        return self._release(len(text)) if is_fit else []
 
     def finish(self) -> list[str]:
         return self._release(len(self._buffer))

@@ -38,6 +38,11 @@ def hangs(text: str, language: str | None) -> bool:
     return bool(_HESITATION.search(text) or (_DANGLING.search(text) and not text.endswith("?")))
 
 
+def is_unpunctuated(text: str) -> bool:
+    """Thai and Lao write no full stop."""
+    return bool(re.search(r"[^\W\u0e00-\u0eff]$", text))
+
+
 def is_short_answer(text: str) -> bool:
     return bool(
         re.fullmatch(r"(yes|yeah|no|nope|ok|okay|stop|thanks|hello|hi|\d+)\W*", text.casefold())

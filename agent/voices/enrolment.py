@@ -12,7 +12,7 @@ from agent.audio.pcm import RATE, Samples
 from agent.engines.base import Hints
 from agent.engines.engine_set import EngineSet
 from agent.errors import NamedError
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from agent.voices.recordings import Recording, Sifted, best_of, is_clipped, pieces_of, sift
 
 MIN_SPEECH_S = 2

@@ -12,8 +12,8 @@ from agent.audio.adaptation import semitones_between
 from agent.audio.pcm import RATE, Samples, Sound
 from agent.engines.base import SpeakerEmbedder, Synthesizer, Voice, unit
 from agent.errors import NamedError
+from agent.runtime.scheduler import STARTUP
 from agent.runtime.tasks import speculate
-from agent.runtime.workers import STARTUP
 from agent.voices.voiceprint import WINDOW, Voiceprint
 
 # An embedding barely weighs pitch, which listeners notice first, so more than this counts against.

@@ -10,7 +10,7 @@ import numpy as np
 
 from agent.audio.pcm import RATE, Samples, Sound, quietest_point, silence
 from agent.engines.base import VAD_FRAME, Reference, SpeakerEmbedder, VoiceDetector
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 
 MIN_REFERENCE_S, MAX_REFERENCE_S = 10, 30
 MAX_PIECE_S = 15

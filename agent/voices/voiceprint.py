@@ -10,8 +10,8 @@ import numpy as np
 from agent.audio.acoustics import Traits, measure
 from agent.audio.pcm import RATE, Samples, Sound, silence
 from agent.engines.base import SpeakerEmbedder
+from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import speculate
-from agent.runtime.workers import Ticket
 
 # Overlapping windows, so that little is left to embed when the caller stops.
 WINDOW, STEP = RATE * 16 // 10, RATE * 8 // 10

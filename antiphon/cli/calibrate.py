@@ -14,7 +14,7 @@ from agent.audio.file_reader import AUDIO_SUFFIXES, read_sound_file
 from agent.audio.pcm import RATE, Samples
 from agent.characters.loader import read_text
 from agent.errors import NamedError
-from agent.runtime.workers import STARTUP
+from agent.runtime.scheduler import STARTUP
 from agent.voices.calibration import calibrate
 from agent.voices.recordings import sift, vector_of
 from sessions.persistence.db.database import Database

@@ -17,6 +17,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from agent.audio.file_reader import AUDIO_SUFFIXES, read_sound, read_sound_file
 from agent.audio.pcm import RATE, Samples, encode
 from agent.engines.base import VAD_FRAME
+from agent.engines.settings import EngineSettings
 from agent.engines.vad.silero import Silero, SileroOptions
 from agent.errors import NamedError
 from antiphon.cli.call import MAX_FILE_SECONDS
@@ -58,7 +59,7 @@ async def clips_for(audio: Sequence[Path], routes: Routes) -> list[Clip]:
         request = {"input": text, "response_format": "wav"}
         answer = await routes.request("POST", "/v1/audio/speech", json=request)
         sounds.append(read_sound(io.BytesIO(answer.content), RATE, MAX_FILE_SECONDS))
-    detector = Silero(SileroOptions())
+    detector = Silero(SileroOptions(), EngineSettings().cache_dir)
     detector.load()
     clips = [clip for sound in sounds if (clip := _trimmed(sound.samples, detector))]
     await detector.close()

@@ -73,6 +73,7 @@ class PendingAction:
 class GameState:
     def __init__(self, state: dict[str, Any], limits: Limits) -> None:
         self.state = state
+        self.changed: frozenset[str] = frozenset()
         self.version: Ref = 0
         self._limits = limits
         self._heard = asyncio.Event()
@@ -81,7 +82,8 @@ class GameState:
 
     def set(self, state: dict[str, Any], version: Ref | None = None) -> None:
         if as_text(state) != as_text(self.state):  # an unchanged state keeps its draft and moves
-            self.state = state
+            moved = {key for key, old in self.state.items() if state.get(key, old) != old}
+            self.state, self.changed = state, frozenset((self.changed | moved) & state.keys())
         if version is None:
             version = self.version + 1 if isinstance(self.version, int) else 0
         self.version = version

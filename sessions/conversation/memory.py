@@ -14,7 +14,7 @@ from agent.deciding.history import CallerTurn, CharacterTurn, GameEvent, Memory
 from agent.errors import NamedError
 from agent.recall import memories
 from agent.replies.stack import Stack
-from agent.runtime.workers import Priority, Ticket
+from agent.runtime.scheduler import Priority, Ticket
 from sessions.conversation.characters import Character
 from sessions.conversation.game_state import PendingAction
 from sessions.persistence.db.memories import MemoryStore

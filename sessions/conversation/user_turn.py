@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from agent.audio.pcm import Samples
 from agent.deciding.history import CallerTurn, Entry
 from agent.engines.base import Transcript
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from agent.voices.voiceprint import Voiceprint
 from sessions.conversation.characters import Character
 from sessions.protocol.commands import Ref

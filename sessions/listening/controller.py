@@ -11,12 +11,13 @@ from agent.audio.pcm import InputFormat, StreamDecoder
 from agent.engines.base import Transcript
 from agent.errors import NamedError, named
 from agent.replies.stack import Stack
+from agent.runtime.scheduler import Priority, Ticket
 from agent.runtime.tasks import now
-from agent.runtime.workers import Priority, Ticket
 from sessions.conversation.characters import Character, Characters
 from sessions.conversation.user_turn import UserTurn, new_turn_id
 from sessions.listening import turn_detector
 from sessions.listening.barge_in import BargeIn
+from sessions.listening.endpointing import Ending, ending_of
 from sessions.listening.microphone import Microphone
 from sessions.listening.transcriber import Transcriber
 from sessions.protocol import commands, events
@@ -50,7 +51,7 @@ class ListeningController:
         )
         self._barge_in = BargeIn(scheduler, settings, manual=manual)
         self._transcriber = Transcriber(stack.asr, session, self._heard_so_far)
-        self._turn_model = stack.turn_model
+        self._turn_model, self._punctuates = stack.turn_model, stack.asr.punctuates
         self._to_microphone = None
         if session.audio_out and not manual:
             self._to_microphone = StreamDecoder(InputFormat(**session.audio_out.model_dump()))
@@ -137,7 +138,7 @@ class ListeningController:
 
     def _heard_so_far(self, character: Character, partial: str) -> None:
         self._barge_in.hears(partial)
-        self._scheduler.prepare(character, partial.rpartition(" ")[0])
+        self._scheduler.prepare(character, partial.rstrip(".,!?"))
 
     def _set_timer(self) -> None:
         """The deadline only ever moves on, so a timer that is set can be left to run."""
@@ -181,7 +182,7 @@ class ListeningController:
             self._during_action = bool(self._scheduler.awaited)
             self._voice.open_turn()
             self._barge_in.turn_opens(self._characters.addressed)
-        self._ended = None
+        self._ended, self._session.activity.talked_at = None, now()
         self._session.outbox.put(events.SpeechStarted(opened.at_ms, self._transcriber.turn_id))
         self._scheduler.defer_ambient()
         self._scheduler.prepare(self._characters.addressed)
@@ -228,7 +229,7 @@ class ListeningController:
 
     async def _judge(self, turn: UserTurn) -> None:
         """Tell the turn machine how this pause sounds."""
-        ending = turn_detector.Ending.UNCLEAR
+        ending = Ending.UNCLEAR
         # After a failure the turn ends by silence, and the recogniser's error is told then.
         with suppress(Exception):
             transcript = await asyncio.shield(turn.transcript)
@@ -236,7 +237,7 @@ class ListeningController:
             if not self._barge_in.ignores(turn, text):
                 if text and self._turn_model and turn.audio is not None:
                     finished = await self._turn_model.finished(turn.audio, turn.ticket)
-                ending = turn_detector.ending_of(text, transcript.language, finished)
+                ending = ending_of(text, transcript.language, finished, punctuates=self._punctuates)
         turn.judging = None
         self._apply(self._turns.judged(ending))
 

@@ -13,8 +13,8 @@ import numpy as np
 from agent.audio.echo import EchoGuard
 from agent.audio.pcm import SAMPLES_PER_MS, InputFormat, Samples, StreamDecoder, silence
 from agent.engines.base import VAD_FRAME, VoiceDetector
+from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import now
-from agent.runtime.workers import Ticket
 
 FRAME_MS = VAD_FRAME // SAMPLES_PER_MS
 # Of a frame's power, the part that is not the agent's echo.

@@ -9,16 +9,16 @@ from typing import Any
 
 from agent.audio.pcm import Samples, is_silent
 from agent.engines.base import Recognizer, Transcript
+from agent.runtime.scheduler import Priority, Ticket
 from agent.runtime.tasks import ms_since, now, speculate
-from agent.runtime.workers import Priority, Ticket
 from sessions.conversation.characters import Character
 from sessions.conversation.user_turn import MAX_TRANSCRIPT_CHARS, UserTurn, new_turn_id
 from sessions.protocol.events import Transcribed
 from sessions.replying.requests import SessionView
 
 # A partial transcript cannot be stopped, so one that is running delays the final one. They are
-# spaced to take at most a fifth of the time, which also thins them out on a busy server.
-REST_FACTOR = 4
+# spaced to take at most half of the time, which also thins them out on a busy server.
+REST_FACTOR = 1
 MAX_REST_S = 4
 
 

@@ -8,22 +8,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from agent.text.turn_phrases import hangs, is_question, is_short_answer
+from sessions.listening.endpointing import Ending, Patience
 from sessions.listening.microphone import FRAME_MS
 from sessions.settings import TurnSettings
 
 POST_ROLL_MS = 200
 # With push-to-talk the caller marks the turn, so audio that the detector doubts is kept too.
 MANUAL_MARGIN_MS = 2000
-SURELY_FINISHED, SURELY_UNFINISHED = 0.5, 0.1
-
-
-class Ending(Enum):
-    """How the caller's words sound at a pause."""
-
-    FINISHED = auto()
-    UNCLEAR = auto()
-    HANGING = auto()
 
 
 class Caller(Enum):
@@ -88,6 +79,7 @@ class TurnDetector:
     def __init__(self, settings: TurnSettings, *, manual: bool = False) -> None:
         self._settings = settings
         self._manual = manual
+        self._patience = Patience(settings)
         self.caller = Caller.QUIET
         self.replying = False
         self._clock_ms = 0
@@ -176,6 +168,8 @@ class TurnDetector:
             effects.append(Opened(onset_ms, reopened=True))
         elif self.caller is Caller.PAUSED:
             effects.append(Resumed())
+        if effects and self._speech_end_ms:
+            self._patience.note(self._ending, onset_ms - self._speech_end_ms)
         if effects:
             self._speech_ms += self._run_ms - FRAME_MS
             self._partial_ms = onset_ms
@@ -199,22 +193,13 @@ class TurnDetector:
         if self.caller is Caller.SPEAKING and silent_ms >= self._settings.draft_after_ms:
             self.caller, self._ending = Caller.PAUSED, Ending.HANGING
             effects.append(Paused(self._start_ms, self._speech_end_ms + POST_ROLL_MS))
-        if self.caller is Caller.PAUSED and silent_ms >= self._silence_needed_ms:
+        if self.caller is Caller.PAUSED and silent_ms >= self._patience.needed_ms(self._ending):
             self.caller, self._holding = Caller.ENDED, True
             effects.append(self._ended())
         if self._holding and silent_ms >= self._settings.action_hold_ms:
             self._holding = False
             effects.append(Settled())
         return effects
-
-    @property
-    def _silence_needed_ms(self) -> int:
-        settings = self._settings
-        if self._ending is Ending.FINISHED:
-            return min(settings.quick_end_ms, settings.end_after_ms)
-        if self._ending is Ending.HANGING:
-            return max(settings.patient_end_ms, settings.end_after_ms)
-        return settings.end_after_ms
 
     def _close(self, *, capped: bool = False) -> list[Effect]:
         if not self.is_open:
@@ -231,17 +216,3 @@ class TurnDetector:
     def _become_quiet(self, floor_ms: int) -> None:
         self.caller, self._holding = Caller.QUIET, False
         self._floor_ms, self._run_ms = floor_ms, 0
-
-
-def ending_of(text: str, language: str | None, finished: float | None) -> Ending:
-    """From the words, and from a turn model's chance that the speaker has finished, if any."""
-    if not text:
-        return Ending.FINISHED
-    if hangs(text, language):
-        return Ending.HANGING
-    if finished is None:  # a recogniser puts a full stop wherever the audio ends
-        return Ending.FINISHED if is_question(text) else Ending.UNCLEAR
-    if finished >= SURELY_FINISHED:
-        return Ending.FINISHED
-    is_whole = is_question(text) or is_short_answer(text)
-    return Ending.HANGING if finished < SURELY_UNFINISHED and not is_whole else Ending.UNCLEAR

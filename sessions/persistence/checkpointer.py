@@ -36,9 +36,12 @@ class Checkpointer:
                 if seq > self._stored_seq:
                     await self._write()
 
-    def changed(self) -> None:
+    def changed(self, after_s: float = QUIET_CHANGE_S) -> None:
+        if self._later and not after_s:
+            self._later.cancel()
+            self._later = None
         if not self._closed and (self._later is None or self._later.done()):
-            self._later = speculate(self._write_later())
+            self._later = speculate(self._write_later(after_s))
 
     async def close(self, *, keep: bool) -> None:
         async with self._writing:
@@ -50,8 +53,8 @@ class Checkpointer:
             finally:
                 self._closed = True
 
-    async def _write_later(self) -> None:
-        await asyncio.sleep(QUIET_CHANGE_S)
+    async def _write_later(self, after_s: float) -> None:
+        await asyncio.sleep(after_s)
         async with self._writing:
             self._later = None
             with suppress(NamedError):  # the next event that needs storing will tell the client

@@ -11,7 +11,8 @@ from sessions.protocol.commands import Ref
 Status = Literal["completed", "interrupted", "failed"]
 
 _MILESTONES = {"transcript", "reply.started", "action", "reply.done", "session.imported"}
-STORED_FIRST = {*_MILESTONES, "session.ready"}
+# The first sound does not wait for the database, so `reply.started` is stored as it is sent.
+STORED_FIRST = {*_MILESTONES, "session.ready"} - {"reply.started"}
 REPLAYED = {*_MILESTONES, "reply.text", "voice.matched", "voice.enrolled"}
 
 

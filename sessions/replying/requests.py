@@ -19,6 +19,7 @@ from sessions.conversation.characters import Character
 from sessions.conversation.game_state import GameState
 from sessions.conversation.memory import PlayerMemory
 from sessions.conversation.user_turn import UserTurn
+from sessions.load import Activity
 from sessions.protocol.commands import Ref
 from sessions.protocol.events import Error
 from sessions.protocol.outbox import Outbox
@@ -33,6 +34,7 @@ class SessionView(Protocol):
     id: str
     outbox: Outbox
     tasks: TaskGroup
+    activity: Activity
     game: GameState
     memory: PlayerMemory | None
     is_traced: bool

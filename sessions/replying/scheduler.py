@@ -13,8 +13,8 @@ from agent.errors import NamedError
 from agent.replies.generator import prefill
 from agent.replies.reply import Reply
 from agent.replies.stack import Stack
+from agent.runtime.scheduler import Priority, Ticket
 from agent.runtime.tasks import now, speculate
-from agent.runtime.workers import Priority, Ticket
 from sessions.conversation.characters import Character
 from sessions.conversation.game_state import PendingAction
 from sessions.conversation.history import MAX_ENTRIES
@@ -199,6 +199,8 @@ class Scheduler:
 
     def _start(self, request: ReplyRequest) -> None:
         turn = request.turn
+        if request.rank is not Rank.GREETING:
+            self._session.activity.talked_at = now()
         sender = self._drafts.get(turn) if turn else None
         wanted = (self._context(request), request.manner)
         if turn and sender and (sender.reply.context, sender.reply.manner) == wanted:
@@ -261,6 +263,8 @@ class Scheduler:
                     outbox.put(sender.trace(timings))
                 outbox.put(events.ReplyDone(reply.id, status, heard, timings))
                 self._keep(sender)
+                if request.rank is not Rank.GREETING:
+                    self._session.activity.on_reply()
                 latest = list(self.playbacks.items())[1 - KEPT_PLAYBACKS :]
                 self.playbacks = dict([*latest, (reply.id, sender.machine.playback)])
                 history.forget(reply.context.history[: reply.generator.forgotten])
@@ -309,11 +313,13 @@ class Scheduler:
             self._result_timer.cancel()
 
     def _context(self, request: ReplyRequest) -> Context:
-        character, state = request.character, self._session.game.state
+        character, game = request.character, self._session.game
         history = character.history.without(request.replaces)
         language, memory = self._session.language_of(character), self._session.memory
         memories = memory.reader(character) if memory else None
-        return Context(character.rules, history, state, request.trigger, language, memories)
+        return Context(
+            character.rules, history, game.state, request.trigger, language, game.changed, memories
+        )
 
     def _owner(self, character: Character) -> str:
         """Each character has a prompt cache of its own."""

@@ -15,7 +15,7 @@ from agent.audio.pcm import Samples
 from agent.engines.base import Reference, Scale
 from agent.errors import NamedError, named
 from agent.replies.stack import Stack
-from agent.runtime.workers import Priority, Ticket
+from agent.runtime.scheduler import Priority, Ticket
 from agent.voices.enrolment import check_enough
 from agent.voices.recordings import Recording, Sifted, reference_from, sift, vector_of
 from sessions.persistence.db.database import Database

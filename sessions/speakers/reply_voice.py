@@ -10,7 +10,7 @@ from agent.audio.pcm import Samples
 from agent.engines.base import CloningSynthesizer, Reference
 from agent.errors import NamedError, named
 from agent.replies.stack import Stack
-from agent.runtime.workers import Priority, Ticket
+from agent.runtime.scheduler import Priority, Ticket
 from agent.voices.recordings import Recording, is_clipped, reference_from
 from agent.voices.voiceprint import PrintMaker, Voiceprint
 from sessions.conversation.characters import CALLERS_OWN, Character, Characters

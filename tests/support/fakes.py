@@ -56,6 +56,7 @@ class Fake(base.Engine):
 
 class InlineWorker:
     is_stuck = False
+    cores = 0
 
     def queue_depth(self):
         return 0
@@ -155,7 +156,7 @@ class FakeSynthesizer(Fake, base.Synthesizer):
 
 
 class FakeTurnModel(Fake, base.TurnModel):
-    chance = 0.9
+    chance = 0.99
 
     async def finished(self, audio, ticket):
         await self.work()

@@ -76,7 +76,7 @@ class Line:
 async def dial(agent=PLAIN, turns=None, stack=None, people=None, **start):
     is_alone = stack is None
     stack, outbox = stack or await fake_stack(), Outbox()
-    settings = TurnSettings(**turns or {})
+    settings = TurnSettings(**{"end_after_ms": 544, "partial_every_ms": 800} | (turns or {}))
     people = people or People(stack, None, 0)  # nobody, so no database
     shared, loaded = (
         Shared(stack, people, settings, Limits()),

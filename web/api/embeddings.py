@@ -16,7 +16,7 @@ from agent.audio.pcm import RATE, Sound
 from agent.engines.base import unit
 from agent.errors import NamedError
 from agent.replies.stack import Stack
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from web.api.endpoint import Endpoint, json_body
 
 MAX_CLIPS = 64

@@ -15,8 +15,8 @@ from starlette.types import Receive, Scope, Send
 
 from agent.errors import NamedError, describe, named
 from agent.replies.stack import Stack
+from agent.runtime.scheduler import Priority, Ticket
 from agent.runtime.tasks import ms_since, now, speculate
-from agent.runtime.workers import Priority, Ticket
 from sessions.permissions import Grant
 from web.auth import credential_of
 from web.service import Service

@@ -15,8 +15,8 @@ from agent.characters.state import Json, JsonObject, as_text
 from agent.engines.base import Message
 from agent.errors import NamedError
 from agent.replies.stack import Stack
+from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import ms_since, now
-from agent.runtime.workers import Ticket
 from web.api.endpoint import Endpoint, json_body
 
 

@@ -6,7 +6,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from agent.replies.stack import Stack
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from web.api.endpoint import Endpoint
 
 

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from agent.replies.stack import Stack
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from sessions.protocol.commands import Player
 from web.api.endpoint import Endpoint, validated
 from web.auth import credential_of

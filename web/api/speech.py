@@ -14,7 +14,7 @@ from starlette.responses import Response, StreamingResponse
 from agent.audio.file_writer import MEDIA_TYPES, FileEncoder, FileFormat
 from agent.errors import NamedError
 from agent.replies.stack import Stack
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from agent.text.clauses import clauses_of
 from web.api.endpoint import Endpoint, json_body
 from web.api.voice_names import library_voice

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from agent.replies.stack import Stack
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from sessions.permissions import Grant
 from sessions.protocol.commands import Id, Player
 from web.api.endpoint import Endpoint, json_body

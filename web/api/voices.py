@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse, Response
 
 from agent.errors import NamedError
 from agent.replies.stack import Stack
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from agent.voices.enrolment import Name, recordings_of
 from sessions.persistence.db.voices import Person
 from web.api.endpoint import Endpoint, validated

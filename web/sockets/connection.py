@@ -169,6 +169,10 @@ class Connection(ABC):
             async for seq, event in self.outbox:
                 if event.is_stored_first and self.call and self.call.checkpointer:
                     await self.call.checkpointer.stored(seq)
+                elif (
+                    isinstance(event, events.ReplyStarted) and self.call and self.call.checkpointer
+                ):
+                    self.call.checkpointer.changed(after_s=0)
                 self._record(event)
                 for frame in self.frames_of(seq, event):
                     if event.is_bulk:

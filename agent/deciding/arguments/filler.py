@@ -20,7 +20,7 @@ from agent.deciding.arguments.request import Filling, Request
 from agent.deciding.arguments.slots import Slot
 from agent.deciding.values.meanings import Meanings
 from agent.engines.base import ChatModel, Message, SentenceEncoder
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 
 LOOSELY_REFERRING = 0.45
 

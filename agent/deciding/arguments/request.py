@@ -15,7 +15,7 @@ from agent.deciding.arguments.slots import Slot
 from agent.deciding.values.meanings import Meanings
 from agent.deciding.values.mentions import Mention, Word
 from agent.engines.base import ChatModel, Message
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 
 
 @dataclass

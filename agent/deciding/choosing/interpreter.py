@@ -19,7 +19,7 @@ from agent.deciding.choosing.topics import Persona, Topic, examples_of
 from agent.deciding.values.meanings import Meanings
 from agent.deciding.values.mentions import words_of
 from agent.engines.base import ChatModel, SentenceEncoder
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from agent.text.names import without_names
 
 Label = TypeVar("Label")

@@ -17,7 +17,7 @@ from agent.deciding.choosing.topics import Persona, Topic
 from agent.deciding.values.meanings import Meanings
 from agent.engines import hub
 from agent.engines.base import SentenceEncoder
-from agent.runtime.workers import STARTUP
+from agent.runtime.scheduler import STARTUP
 
 VERSION = 1  # raise it when a change to the code alters what is fitted
 HEADS: dict[str, tuple[Kernel, list[str]]] = {

@@ -15,7 +15,7 @@ from agent.characters.state import as_text
 from agent.deciding.choosing.catalogue import Catalogue
 from agent.deciding.choosing.ranking import Reading
 from agent.engines.base import ChatModel, Message, PromptTooLong
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 
 NONE = "other"
 MAX_EXAMPLES = 48  # in all: the model reads them once for each agent

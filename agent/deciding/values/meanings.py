@@ -9,7 +9,7 @@ import numpy as np
 
 from agent.audio.pcm import Samples
 from agent.engines.base import SentenceEncoder, unit
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 
 FUNCTION_WORD = 0.6  # least similarity to a text without meaning
 

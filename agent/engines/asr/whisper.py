@@ -21,7 +21,7 @@ from agent.engines.options import (
     EngineSpec,
     Threads,
 )
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from agent.text.languages import language_code
 from agent.text.lipsync import Span
 from agent.text.turn_phrases import is_wordless
@@ -79,29 +79,46 @@ class _Attempt:
 
 
 class Whisper(Threaded, Recognizer):
+    punctuates = True
+
     def __init__(self, options: WhisperOptions, cache_dir: Path) -> None:
         super().__init__("recogniser", options.threads)
         self.model = hub.label(options.model)
         self._options = options
         self._cache_dir = cache_dir
+        self._by_threads: dict[int, Any] = {}
 
     def load(self) -> None:
-        from faster_whisper import WhisperModel
-
         source = self._options.model
         folder = Path(source).expanduser()
         if not (folder / "model.bin").exists():
             folder = hub.convert_once(source, CHECKPOINT_FILES, "ctranslate2", self._cache_dir)
-        self._whisper = WhisperModel(
-            str(folder), device="cpu", compute_type="int8", cpu_threads=self._options.threads
-        )
+        self._folder = folder
         self._own_codes = {
             language_code(code): code
             for code in self._whisper.supported_languages
             if self._whisper.hf_tokenizer.token_to_id(f"<|{code}|>") is not None
         }
+        version = f"{folder.resolve()} {(folder / 'model.bin').stat().st_mtime_ns}"
+        kept = self._cache_dir / "silence" / f"{zlib.crc32(version.encode()):08x}.npy"
+        self._silence = np.load(hub.made_once(kept, self._encode_silence))
+
+    def _encode_silence(self, path: Path) -> None:
         burst = np.random.default_rng(0).normal(0, 0.1, RATE).astype(np.float32)
-        self._silence = self._encode(burst, FULL_WINDOW_S)
+        with path.open("wb") as file:
+            np.save(file, self._encode(burst, FULL_WINDOW_S))
+
+    @property
+    def _whisper(self) -> Any:
+        """Its threads are fixed when it loads, so a second copy serves while cores are taken."""
+        from faster_whisper import WhisperModel
+
+        threads = self._options.threads if self.worker.threads > self._options.threads / 2 else 1
+        if threads not in self._by_threads:
+            self._by_threads[threads] = WhisperModel(
+                str(self._folder), "cpu", compute_type="int8", cpu_threads=threads
+            )
+        return self._by_threads[threads]
 
     def knows(self, language: str) -> bool:
         return language in self._own_codes

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agent.engines import hub
-from agent.engines.convert import GGUF_NAME
+from agent.engines.convert.to_gguf import GGUF_NAME
 from agent.errors import NamedError
 
 DEFAULT_CHAT_MODEL = "Qwen/Qwen2.5-1.5B-Instruct-GGUF/qwen2.5-1.5b-instruct-q4_k_m.gguf"

@@ -24,7 +24,7 @@ from agent.engines.options import (
 )
 from agent.engines.remote import Remote
 from agent.errors import NamedError
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 
 
 class VibeVoiceOptions(RemoteOptions):

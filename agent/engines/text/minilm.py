@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from agent.audio.pcm import Samples
 from agent.engines import hub
@@ -17,7 +16,8 @@ from agent.engines.options import (
     EngineOptions,
     EngineSpec,
 )
-from agent.runtime.workers import Ticket
+from agent.engines.text.tokenizer import load_tokenizer
+from agent.runtime.scheduler import Ticket
 
 CHECKPOINT_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 MAX_TOKENS = 64
@@ -42,9 +42,7 @@ class MiniLm(Threaded, SentenceEncoder):
 
         folder = hub.convert_once(self._source, CHECKPOINT_FILES, "ctranslate2", self._cache_dir)
         self._network = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=1)
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MAX_TOKENS)
+        self._tokenize = load_tokenizer(folder, MAX_TOKENS)
 
     async def encode(self, texts: Collection[str], ticket: Ticket) -> dict[str, Samples]:
         vectors = {text: self._cache[text] for text in texts if text in self._cache}
@@ -61,7 +59,7 @@ class MiniLm(Threaded, SentenceEncoder):
         return vectors
 
     def _encode(self, texts: list[str]) -> dict[str, Samples]:
-        tokens = [encoding.ids for encoding in self._tokenizer.encode_batch(texts)]
+        tokens = self._tokenize(texts)
         states = np.array(self._network.forward_batch(tokens).last_hidden_state)
         means = [state[: len(ids)].mean(axis=0) for state, ids in zip(states, tokens, strict=True)]
         return {text: mean / np.linalg.norm(mean) for text, mean in zip(texts, means, strict=True)}

@@ -1,23 +1,28 @@
-"""Smart Turn: a small audio model that hears whether a speaker has finished.
-
-The weights come from its makers' package, which is not imported.
-"""
+"""Smart Turn: a small audio model that hears whether a speaker has finished."""
 
 from __future__ import annotations
+
+from pathlib import Path
 
 import numpy as np
 
 from agent.audio.pcm import RATE, Samples
 from agent.engines.base import Threaded, TurnModel
-from agent.engines.native import onnx_session, packaged_file
+from agent.engines.native import onnx_session
 from agent.engines.options import (
     EngineOptions,
     EngineSpec,
     Threads,
 )
-from agent.runtime.workers import Ticket
+from agent.engines.packaged import PackagedFile
+from agent.runtime.scheduler import Ticket
 
-WEIGHTS = "pipecat/audio/turn/smart_turn/data/smart-turn-v3.2-cpu.onnx"
+WEIGHTS = PackagedFile(
+    "pipecat-ai",
+    "1.15.0",
+    "pipecat/audio/turn/smart_turn/data/smart-turn-v3.2-cpu.onnx",
+    "2bb026316b14a660486a75b1733cd3fbab8c2fd0314dc9af7be49f8cca967e4f",
+)
 WINDOW = 8 * RATE
 
 
@@ -28,14 +33,15 @@ class TurnModelOptions(EngineOptions):
 class SmartTurn(Threaded, TurnModel):
     model = "smart-turn-v3.2"
 
-    def __init__(self, options: TurnModelOptions) -> None:
+    def __init__(self, options: TurnModelOptions, cache_dir: Path) -> None:
         super().__init__("turn model", options.threads, stage=3)
         self._threads = options.threads
+        self._cache_dir = cache_dir
 
     def load(self) -> None:
         from faster_whisper.feature_extractor import FeatureExtractor
 
-        weights = packaged_file("pipecat-ai", WEIGHTS)
+        weights = WEIGHTS.fetch(self._cache_dir)
         self._network = onnx_session(weights, self._threads, optimise=True)
         self._features = FeatureExtractor()
 
@@ -49,4 +55,4 @@ class SmartTurn(Threaded, TurnModel):
         return float(chance.item())
 
 
-ENGINE = EngineSpec(TurnModelOptions, lambda options, _: SmartTurn(options), ("faster_whisper",))
+ENGINE = EngineSpec(TurnModelOptions, SmartTurn, ("faster_whisper",))

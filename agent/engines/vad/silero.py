@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 from pydantic import Field
 
 from agent.audio.pcm import RATE, Samples, silence
 from agent.engines.base import VoiceDetector
-from agent.engines.native import onnx_session, packaged_file
+from agent.engines.native import onnx_session
 from agent.engines.options import (
     EngineOptions,
     EngineSpec,
+)
+from agent.engines.packaged import PackagedFile
+
+WEIGHTS = PackagedFile(
+    "silero-vad",
+    "6.3",
+    "silero_vad/data/silero_vad.onnx",
+    "f6f4407b41e05e277e7f5cfd9b9ae957b1dfe763c6076a934734c0b448e09b31",
 )
 
 
@@ -26,14 +35,14 @@ class Silero(VoiceDetector):
     CONTEXT = 64  # samples of the previous frame that the network expects
     HYSTERESIS = 0.7  # speech goes on until its probability falls to this share of the threshold
 
-    def __init__(self, options: SileroOptions) -> None:
+    def __init__(self, options: SileroOptions, cache_dir: Path) -> None:
         super().__init__("voice detector")
         self._threshold = options.threshold
+        self._cache_dir = cache_dir
 
     def load(self) -> None:
         # The package's own wrapper holds one stream's state, and all callers share this network.
-        weights = packaged_file("silero-vad", "silero_vad/data/silero_vad.onnx")
-        self._network = onnx_session(weights, threads=1)
+        self._network = onnx_session(WEIGHTS.fetch(self._cache_dir), threads=1, optimise=True)
 
     def open(self, threshold: float | None = None) -> Callable[[Samples], bool]:
         state = np.zeros((2, 1, 128), np.float32)
@@ -52,4 +61,4 @@ class Silero(VoiceDetector):
         return is_voiced
 
 
-ENGINE = EngineSpec(SileroOptions, lambda options, _: Silero(options))
+ENGINE = EngineSpec(SileroOptions, Silero)

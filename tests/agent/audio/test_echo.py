@@ -5,6 +5,7 @@ import pytest
 from scipy.signal import fftconvolve
 
 from agent.audio.pcm import RATE, InputFormat, encode
+from agent.engines.settings import EngineSettings
 from agent.engines.vad.silero import Silero, SileroOptions
 from agent.runtime.tasks import now
 from sessions.listening.microphone import Microphone
@@ -18,7 +19,7 @@ DELAY = RATE * 120 // 1000
 
 @pytest.fixture(scope="module")
 def detector():
-    silero = Silero(SileroOptions())
+    silero = Silero(SileroOptions(), EngineSettings().cache_dir)
     silero.load()
     silero.worker.close()
     silero.worker = InlineWorker()

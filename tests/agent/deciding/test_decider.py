@@ -15,7 +15,7 @@ from agent.deciding.context import Context, Trigger
 from agent.deciding.decider import Decider
 from agent.deciding.history import ActionCall, CallerTurn, CharacterTurn, GameEvent
 from agent.engines.settings import EngineSettings
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from tests.support import shop
 from tests.support.servers import TEST_CHAT_MODEL
 

@@ -14,7 +14,7 @@ from agent.characters.loader import read_document
 from agent.characters.rules import closed_object
 from agent.characters.schemas import violation
 from agent.engines.base import VAD_FRAME, Hints, Message, PromptTooLong
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from agent.voices.library import unit
 from tests.agent.engines.conftest import fish_options, started
 from tests.conftest import FEMALE, MALE

@@ -14,7 +14,7 @@ from agent.engines.base import Reference
 from agent.engines.settings import EngineSettings
 from agent.engines.tts.fish.stream import sounds_of
 from agent.errors import NamedError
-from agent.runtime.workers import Priority, Ticket
+from agent.runtime.scheduler import Priority, Ticket
 from tests.agent.engines.conftest import REFERENCE_TEXT, TONE, started
 from tests.conftest import MALE
 from tests.support.servers import eventually

@@ -14,7 +14,7 @@ from agent.engines.llm.llama_cpp.model import EmbeddedLlama
 from agent.engines.llm.llama_cpp.options import LlamaCppOptions
 from agent.engines.settings import EngineSettings
 from agent.errors import NamedError
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from tests.support import shop
 from tests.support.servers import TEST_CHAT_MODEL
 
@@ -119,3 +119,27 @@ async def test_a_new_conversation_starts_from_the_cache_of_one_that_opened_alike
     evaluated.clear()
     await model.prefill(long, Ticket("second"))
     assert not evaluated
+
+
+async def test_a_shared_prompt_outlives_the_process_and_a_callers_does_not(model, tmp_path):
+    (tmp_path / "gguf-2").symlink_to(EngineSettings().cache_dir / "gguf-2")
+    shared, own = ([Message("system", text * 30), Message("user", "")] for text in ("Ho. ", "Me. "))
+    counts = []
+    for _ in range(2):
+        started, tokens = EmbeddedLlama(model._options, tmp_path), []
+        await started.start()
+        evaluate = started._llama.eval
+        started._llama.eval = lambda new, t=tokens, e=evaluate: (t.extend(new), e(new))
+        await started.prefill(shared, Ticket("agents", is_shared=True))
+        await started.prefill(own, Ticket("a"))
+        before = len(tokens)
+        await started.prefill(shared, Ticket("b"))
+        counts.append((before, len(tokens) - before))
+        await started.close()
+    assert counts[0][0] > 120 and 55 < counts[1][0] < 75 and counts[1][1] == 0
+
+
+async def test_two_answers_written_at_once_are_those_written_alone(model):
+    chats = [[Message("user", f"The capital of {land}?")] for land in ("France", "Japan")]
+    together = await asyncio.gather(*map(answer, [model] * 2, chats, [SENTENCE] * 2, "ab"))
+    assert "Paris" in together[0] and "Tokyo" in together[1]

@@ -13,7 +13,7 @@ from agent.engines.base import Message
 from agent.engines.llm.control_tokens import defuse_any
 from agent.engines.llm.llama_server.client import Slots
 from agent.errors import NamedError
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from tests.agent.engines.conftest import started
 from tests.support.mock_http import MockServer
 from tests.support.servers import eventually

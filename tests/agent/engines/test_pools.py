@@ -7,7 +7,7 @@ import pytest
 from agent.audio.pcm import RATE, Sound, joined
 from agent.engines.base import Hints, Message, Reference
 from agent.errors import NamedError
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from tests.agent.engines.conftest import TONE, fish_options, started
 from tests.support.mock_fish import MockFish
 from tests.support.mock_http import KEY

@@ -14,7 +14,7 @@ from agent.engines.asr.qwen3_asr import text
 from agent.engines.asr.qwen3_asr.aligner import in_order, units
 from agent.engines.base import Hints, Transcript
 from agent.errors import NamedError
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from agent.text.lipsync import Span
 from agent.text.numbers import with_digits
 from tests.agent.engines.conftest import TONE, started

@@ -15,7 +15,7 @@ import pytest
 
 from agent.audio.pcm import RATE, Sound, joined
 from agent.engines.base import Hints, Reference
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from tests.agent.engines.conftest import TONE, started
 from tests.support.mock_http import KEY
 from tests.support.mock_qwen import MockVllm, ScriptedQwen, stand_in_for_vllm

@@ -8,7 +8,7 @@ from agent.audio.pcm import silence
 from agent.engines import hub
 from agent.engines.base import unit
 from agent.errors import NamedError
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from agent.voices.library import VoiceLibrary
 from agent.voices.voiceprint import Voiceprint
 from tests.agent.engines.conftest import started

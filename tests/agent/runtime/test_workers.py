@@ -3,13 +3,13 @@ import threading
 
 import pytest
 
-from agent.runtime.cores import Claim, Cores
-from agent.runtime.workers import Priority, Ticket, Worker
+from agent.runtime.scheduler import Priority, Scheduler, Ticket
+from agent.runtime.workers import Worker
 
 
 @pytest.fixture
 def worker():
-    worker = Worker("test model")
+    worker = Worker("test model", cores=1, scheduler=Scheduler(lambda: 1))
     yield worker
     worker.close()
 
@@ -30,10 +30,10 @@ async def order_served(worker, tickets, meanwhile=lambda jobs: None):
     return order
 
 
-async def test_committed_work_goes_first_and_owners_take_turns(worker):
+async def test_committed_work_goes_before_drafts_and_partials(worker):
     partial, draft = Ticket("c", Priority.BACKGROUND), Ticket("c", Priority.DRAFT)
     tickets = [partial, draft, Ticket("a"), Ticket("a"), Ticket("b")]
-    assert await order_served(worker, tickets) == [2, 4, 3, 1, 0]
+    assert await order_served(worker, tickets) == [2, 3, 4, 1, 0]
 
 
 async def test_waiting_work_can_be_promoted_or_cancelled(worker):
@@ -69,46 +69,8 @@ async def test_a_failure_reaches_the_caller_and_the_worker_goes_on(worker):
     assert await worker.run(Ticket("a"), lambda: 2) == 2
 
 
-def test_the_cores_go_to_the_step_that_is_due_first_and_to_idle_work_last():
-    cores, order = Cores(2), []
-
-    def step(name, claim):
-        cores.take(claim)
-        order.append(name)
-        cores.give_back(claim)
-
-    holder = Claim(2, lambda: (False, 5, 0))
-    cores.take(holder)
-    ranks = {"idle": (True, 0, 0), "late": (False, 9, 0), "soon": (False, 1, 0)}
-    asked = {name: threading.Event() for name in ranks}
-    claims = {name: Claim(2, lambda name=name: asked[name].set() or ranks[name]) for name in ranks}
-    threads = [threading.Thread(target=step, args=each) for each in claims.items()]
-    for thread, waiting in zip(threads, asked.values(), strict=True):
-        thread.start()
-        waiting.wait()
-    cores.give_way(holder)
-    assert order == ["soon"]
-    cores.give_back(holder)
-    for thread in threads:
-        thread.join()
-    assert order == ["soon", "late", "idle"]
-
-
-async def test_idle_work_that_waits_for_cores_does_not_hold_its_worker_from_urgent_work(
-    monkeypatch,
-):
-    monkeypatch.setattr("agent.runtime.workers.CORES", cores := Cores(1))
-    worker, order, asked = Worker("test model", cores=1), [], threading.Event()
-    cores.take(holder := Claim(1, lambda: (False, 0, 0)))
-    take = cores.take
-    monkeypatch.setattr(cores, "take", lambda claim: (asked.set(), take(claim)))
-    idle = asyncio.create_task(
-        worker.run(Ticket("a", Priority.BACKGROUND), lambda: order.append("idle"))
-    )
-    await asyncio.to_thread(asked.wait)
-    urgent = asyncio.create_task(worker.run(Ticket("b"), lambda: order.append("urgent")))
-    await asyncio.sleep(0)
-    cores.give_back(holder)
-    await asyncio.wait([idle, urgent])
-    worker.close()
-    assert order == ["urgent", "idle"]
+async def test_another_job_runs_between_two_items_of_a_stream(worker):
+    order = []
+    async for _ in worker.stream(Ticket("a"), lambda: map(order.append, "ab")):
+        await worker.run(Ticket("b"), lambda: order.append("other"))
+    assert order == ["a", "other", "b", "other"]

@@ -30,7 +30,7 @@ async def stack_that_judges(chance):
 @pytest.mark.parametrize(
     ("said", "chance", "silence_s"),
     [
-        ("one ale", 0.9, 0.32),
+        ("one ale", 0.99, 0.32),
         ("one ale", 0.3, 0.54),
         ("one ale", 0.01, 1.8),
         ("one ale and um", 0.9, 1.8),

@@ -2,6 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sessions.listening import turn_detector
+from sessions.listening.endpointing import Ending
 from sessions.listening.microphone import FRAME_MS
 from sessions.settings import TurnSettings
 
@@ -21,7 +22,7 @@ def test_turns_open_and_close_in_turn_and_hold_bounded_audio(script, manual):
             effects = [e for _ in range(step[1]) for e in machine.frame(step[0], 0)]
             clock_ms += step[1] * FRAME_MS
         elif step == "judged":
-            effects = machine.judged(turn_detector.Ending.FINISHED)
+            effects = machine.judged(Ending.FINISHED)
         else:
             effects = machine.tick(99) if step == "stall" else getattr(machine, step)()
         for effect in effects:

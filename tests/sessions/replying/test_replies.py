@@ -237,3 +237,29 @@ async def test_audio_that_is_held_up_on_its_way_out_is_not_counted_as_heard():
         await line.send("reply.cancel")
         assert (await line.wait("reply.done"))["text"] == "One two"
         assert sum(map(len, line.values("audio", "data"))) / 48 <= 400 + 250
+
+
+@on_virtual_clock
+async def test_a_slow_model_is_heard_early_and_without_a_gap():
+    said = "Here comes your double shot iced coffee beside fresh almond biscuits from the oven."
+    async with dial() as line:
+        line.stack.llm.answer, line.stack.llm.delay = {"reply": said}, 0.08
+        assert (await line.ask("hello"))["text"] == said
+        frames = line.seen("audio")
+        assert frames[0]["at"] - line.seen("transcript")[0]["at"] < 0.6
+        played_s = 0
+        for frame in frames:
+            assert frame["at"] - frames[0]["at"] <= played_s + 0.05
+            played_s += len(frame["data"]) / 48_000
+
+
+@on_virtual_clock
+async def test_bulky_state_stays_in_the_prompts_head_until_it_changes():
+    async with dial(state={"menu": ["tea"] * 100, "gold": 1}) as line:
+        places = []
+        for patch in ({"gold": 2}, {"menu": ["ale"] * 100}):
+            await line.send("state.patch", patch=patch)
+            await line.ask("hello")
+            head, *_, last = (message.content for message in line.stack.llm.prompts[-1])
+            places.append(["menu" in head, "menu" in last, '"gold": 2' in last])
+        assert places == [[True, False, True], [False, True, True]]

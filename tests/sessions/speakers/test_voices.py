@@ -18,7 +18,7 @@ from agent.audio.adaptation import Adaptation, filtered
 from agent.audio.pcm import RATE, decode
 from agent.engines import base
 from agent.errors import NamedError
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from agent.voices.calibration import calibrate
 from agent.voices.recordings import Recording, best_of, is_clipped
 from sessions.persistence.db import tables

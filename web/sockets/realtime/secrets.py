@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse, Response
 
 from agent.characters.state import as_text
 from agent.replies.stack import Stack
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 from sessions.persistence.db.presets import put_preset
 from web.api.endpoint import Endpoint, json_body
 from web.service import Service

@@ -14,8 +14,8 @@ from agent.audio.pcm import RATE, Samples
 from agent.engines.asr.qwen3_asr.backend import Timer
 from agent.engines.base import Transcript
 from agent.errors import NamedError
+from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import speculate
-from agent.runtime.workers import Ticket
 from agent.text.lipsync import Span
 
 LANGUAGES = ("de", "en", "es", "fr", "it", "ja", "ko", "pt", "ru", "yue", "zh")

@@ -7,7 +7,7 @@ from abc import abstractmethod
 from agent.audio.pcm import Samples
 from agent.engines.base import Engine
 from agent.engines.pools import Pool
-from agent.runtime.workers import STARTUP, Ticket
+from agent.runtime.scheduler import STARTUP, Ticket
 
 ASR_MODEL = "Qwen/Qwen3-ASR-1.7B"
 ALIGNER_MODEL = "Qwen/Qwen3-ForcedAligner-0.6B"

@@ -19,7 +19,7 @@ from agent.engines.asr.qwen3_asr.options import QwenModelOptions
 from agent.engines.base import Engine
 from agent.engines.remote import Remote
 from agent.errors import NamedError
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 
 CHAT = "/v1/chat/completions"
 ALIGNER_STEP_MS = 80  # the server does not expose the checkpoint's timestamp_segment_time

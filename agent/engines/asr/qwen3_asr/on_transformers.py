@@ -16,7 +16,7 @@ from agent.engines.asr.qwen3_asr.text import render_prompt
 from agent.engines.base import Threaded
 from agent.engines.native import torch_device
 from agent.errors import NamedError
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Ticket
 
 
 class _Network(Threaded):

@@ -17,8 +17,8 @@ from agent.engines.asr.qwen3_asr.options import QwenModelOptions
 from agent.engines.asr.qwen3_asr.text import render_prompt
 from agent.engines.base import Engine
 from agent.errors import NamedError
+from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import speculate
-from agent.runtime.workers import Ticket
 
 log = logging.getLogger(__name__)
 

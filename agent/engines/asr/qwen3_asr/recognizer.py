@@ -13,8 +13,8 @@ from agent.engines.asr.qwen3_asr.aligner import Aligner
 from agent.engines.asr.qwen3_asr.backend import Decoder
 from agent.engines.asr.qwen3_asr.options import QwenOptions
 from agent.engines.base import Hints, Recognizer, Transcript, Utterance
+from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import all_of
-from agent.runtime.workers import Ticket
 from agent.text.lipsync import Span
 from agent.text.numbers import with_digits
 
@@ -31,10 +31,13 @@ class Reading:
 
 
 class QwenRecognizer(Recognizer):
+    punctuates = True
+
     def __init__(self, options: QwenOptions, decoder: Decoder, aligner: Aligner) -> None:
         self.options = options
         self.decoder = decoder
         self._aligner = aligner
+        self.starts_alone = options.backend == "vllm"
 
     async def start(self) -> None:
         await self.decoder.start()

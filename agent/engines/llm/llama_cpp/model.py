@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import codecs
+import hashlib
 import os
 from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
+from contextlib import aclosing
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +25,14 @@ from agent.engines.llm.llama_cpp.cache import PrefixCache
 from agent.engines.llm.llama_cpp.options import LlamaCppOptions
 from agent.engines.llm.weights import find_chat_weights
 from agent.errors import NamedError
-from agent.runtime.workers import Ticket
+from agent.runtime.scheduler import Priority, Ticket
 
-CPU_PROMPT_CHUNK = 16  # tokens between two chances to stop
+# Tokens between two chances to stop. Repacked weights take four at a time, and more are no faster.
+CPU_PROMPT_CHUNK, IDLE_PROMPT_CHUNK = 16, 4
 GPU_PROMPT_CHUNK = 512
 LEAST_SHARE = 0.05
+# Values at 8 bits would need flash attention, which is a fifth slower on a CPU.
+SMALL_CACHE = {"type_k": llama_cpp.GGML_TYPE_Q8_0}
 TOP_K = 40
 MIN_P = 0.05
 # The grammar leaves this to the model in case it is the start of a longer token, which is rare.
@@ -46,17 +51,15 @@ class EmbeddedLlama(Threaded, ChatModel):
     def load(self) -> None:
         weights = find_chat_weights(self._options.model, self._cache_dir)
         self.model, self.notice = weights.name, weights.notice
-        self._llama = llama_cpp.Llama(
-            os.fspath(weights.path),
-            n_ctx=self._options.context,
-            n_batch=self._chunk,
-            n_threads=self._options.threads,
-            n_threads_batch=self._options.threads,
-            n_gpu_layers=self._options.gpu_layers,
-            verbose=False,
-        )
+        try:
+            self._llama = self._open(weights.path, SMALL_CACHE)
+        except ValueError:  # its heads may have a size that 8 bits cannot hold
+            self._llama = self._open(weights.path, {})
         self.judge_by_size(llama_cpp.llama_model_n_params(self._llama.model), self._options.strong)
-        self._cache = PrefixCache(self._llama, self._options.cache_mb << 20)
+        version = f"{weights.path} {weights.path.stat().st_mtime_ns} {llama_cpp.__version__}"
+        version += str(SMALL_CACHE)
+        folder = self._cache_dir / "prompts" / hashlib.sha256(version.encode()).hexdigest()[:16]
+        self._cache = PrefixCache(self._llama, self._options.cache_mb << 20, folder)
         vocabulary = llama_cpp.llama_model_get_vocab(self._llama.model)
         assert vocabulary is not None
         self._grammar_tokenizer = lltokenizer_from_vocab(vocabulary)
@@ -66,6 +69,17 @@ class EmbeddedLlama(Threaded, ChatModel):
             if llama_cpp.llama_vocab_get_attr(vocabulary, token) & CONTROL_ATTRIBUTES
         )
         self._template = self._load_template()
+
+    def _open(self, path: Path, cache: dict[str, Any]) -> llama_cpp.Llama:
+        return llama_cpp.Llama(
+            os.fspath(path),
+            n_ctx=self._options.context,
+            n_batch=self._chunk,
+            n_gpu_layers=self._options.gpu_layers,
+            use_mmap=False,  # repacked weights are a copy, and the mapped ones would stay too
+            verbose=False,
+            **cache,
+        )
 
     async def prefill(self, messages: Sequence[Message], ticket: Ticket) -> None:
         prompt = await self.worker.run(ticket, lambda: self._open_prompt(messages))
@@ -81,7 +95,7 @@ class EmbeddedLlama(Threaded, ChatModel):
     ) -> AsyncGenerator[str]:
         temperature = 0 if greedy else self._options.temperature
         return self.worker.stream(
-            ticket, lambda: self._decode(messages, schema, ticket.owner, temperature)
+            ticket, lambda: self._decode(messages, schema, ticket, temperature)
         )
 
     async def likelihoods(
@@ -100,15 +114,34 @@ class EmbeddedLlama(Threaded, ChatModel):
         return await self.worker.run(ticket, weigh) if options else []
 
     async def _read(self, key: str, prompt: list[int], ticket: Ticket) -> None:
-        """Each chunk is a job of its own, so that a more urgent one can overtake between two."""
+        def steps() -> Iterator[str]:
+            if not ticket.is_shared:
+                yield from self._evaluate(key, prompt, ticket)
+            elif not self._cache.is_kept(prompt):
+                yield from self._evaluate(key, prompt, ticket)
+                self._cache.keep()
 
-        def evaluate_chunk() -> bool:
-            done = self._cache.reuse(key, prompt)
-            self._llama.eval(prompt[done : done + self._chunk])
-            return self._llama.n_tokens < len(prompt)
+        async with aclosing(self.worker.stream(ticket, steps)) as chunks:
+            async for _ in chunks:
+                pass
 
-        while await self.worker.run(ticket, evaluate_chunk):
-            pass
+    def _evaluate(
+        self, key: str, tokens: list[int], ticket: Ticket, *, for_logits: bool = False
+    ) -> Iterator[str]:
+        """Yields between two chunks, where another conversation may take the model."""
+        is_idle = ticket.priority is Priority.BACKGROUND and not self._options.gpu_layers
+        size = IDLE_PROMPT_CHUNK if is_idle else self._chunk
+        while True:
+            done = self._cache.reuse(key, tokens[:-1] if for_logits else tokens)
+            self._eval(tokens[done : done + size])
+            if done + size >= len(tokens):
+                return
+            yield ""
+
+    def _eval(self, tokens: list[int]) -> None:
+        threads = self.worker.threads or self._options.threads
+        llama_cpp.llama_set_n_threads(self._llama.ctx, threads, threads)
+        self._llama.eval(tokens)
 
     def _weigh(
         self, key: str, prompt: list[int], options: list[list[int]], share: float
@@ -119,8 +152,7 @@ class EmbeddedLlama(Threaded, ChatModel):
         firsts = list(dict.fromkeys(option[0] for option in options))
         chances = np.ones(1)
         if len(firsts) > 1:
-            pending = prompt[self._cache.reuse(key, prompt[:-1]) :]
-            self._llama.eval(pending)
+            self._eval(prompt[self._cache.reuse(key, prompt[:-1]) :])
             chances = softmax(self._logits()[firsts])
         shares = {}
         for first, chance in zip(firsts, chances, strict=True):
@@ -146,7 +178,11 @@ class EmbeddedLlama(Threaded, ChatModel):
         return one[: llama_cpp.Llama.longest_token_prefix(one, other)]
 
     def _decode(
-        self, messages: Sequence[Message], schema: dict[str, Any], owner: str, temperature: float
+        self,
+        messages: Sequence[Message],
+        schema: dict[str, Any],
+        ticket: Ticket,
+        temperature: float,
     ) -> Iterator[str]:
         prompt = self.tokenize(messages)
         try:
@@ -154,9 +190,7 @@ class EmbeddedLlama(Threaded, ChatModel):
         except ValueError as error:  # of a value from the state
             raise NamedError("invalid_schema", f"The grammar failed: {error}.") from None
         to_text = codecs.getincrementaldecoder("utf-8")(errors="replace").decode
-        # The last token is always evaluated again, for its logits.
-        pending = prompt[self._cache.reuse(_cache_key(owner, messages), prompt[:-1]) :]
-        written = 0
+        key, written = _cache_key(ticket.owner, messages), 0
         while not grammar.is_stopped() and written < self._options.max_tokens:
             # Tokens that the grammar forces need no logits: they join the next batch.
             tokens = grammar.compute_ff_tokens()
@@ -166,15 +200,12 @@ class EmbeddedLlama(Threaded, ChatModel):
                 allowed = np.frombuffer(grammar.compute_logit_bias(), np.uint8)
                 if grammar.is_error():
                     break
-                while pending:
-                    self._llama.eval(pending[: self._chunk])
-                    if pending := pending[self._chunk :]:
-                        yield ""
+                yield from self._evaluate(key, prompt, ticket, for_logits=True)
                 tokens = [self._sample(allowed, temperature)]
                 if tokens == [self._grammar_tokenizer.eos_token]:
                     return
             grammar.consume_tokens(tokens)
-            pending += tokens
+            prompt += tokens
             written += len(tokens)
             yield to_text(self._grammar_tokenizer.decode_bytes(tokens))
         if grammar.is_error():

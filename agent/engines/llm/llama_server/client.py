@@ -23,8 +23,8 @@ from agent.engines.llm.llama_server.process import LlamaProcess
 from agent.engines.llm.weights import find_chat_weights
 from agent.engines.remote import Refused, Remote
 from agent.errors import NamedError
+from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import now, speculate
-from agent.runtime.workers import Ticket
 
 CHAT = "/v1/chat/completions"
 TEMPLATE_TOKENS, TEMPLATE_TOKENS_PER_MESSAGE = 256, 16  # generous, for an upper bound

@@ -21,8 +21,8 @@ from agent.engines.tts.fish.options import FishOptions
 from agent.engines.tts.fish.references import load_references
 from agent.engines.tts.fish.stream import frame_budget, plain, sounds_of, tagged
 from agent.errors import NamedError
+from agent.runtime.scheduler import STARTUP, Priority, Ticket
 from agent.runtime.tasks import speculate
-from agent.runtime.workers import STARTUP, Priority, Ticket
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import asyncio
 
 from agent.errors import NamedError
-from agent.runtime.workers import MAX_WAITING, Ticket
+from agent.runtime.scheduler import Ticket
+from agent.runtime.workers import MAX_WAITING
 
 
 class Gate:

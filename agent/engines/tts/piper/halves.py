@@ -33,5 +33,7 @@ def _cut(weights: Path, folder: Path) -> None:
     speaker = [name for name in inputs if name == SPEAKER_INPUT]
     extractor = onnx.utils.Extractor(model)
     folder.mkdir()
-    onnx.save(extractor.extract_model(inputs, [latent, durations]), folder / PLANNER)
+    # Weights in a file of their own are mapped, so a voice takes memory only once it has spoken.
+    planner = extractor.extract_model(inputs, [latent, durations])
+    onnx.save(planner, folder / PLANNER, save_as_external_data=True, location="planner.bin")
     onnx.save(extractor.extract_model([latent, *speaker], [audio]), folder / VOCODER)

@@ -23,8 +23,8 @@ from agent.engines.tts.piper.network import PiperNetwork, Run
 from agent.engines.tts.piper.options import PiperOptions
 from agent.engines.tts.piper.pitch import PitchReader
 from agent.errors import NamedError
+from agent.runtime.scheduler import STARTUP, Ticket
 from agent.runtime.tasks import all_of
-from agent.runtime.workers import STARTUP, Ticket
 from agent.text.clauses import clauses_of
 from agent.text.languages import language_code
 from agent.text.lipsync import Span, is_sound, word_spans
@@ -43,10 +43,10 @@ SAMPLE_TEXT = (
     "Here is your change. I am not sure, but I think it was about noon. "
     "Most people judge the weather from the top of the hill. Let me know if you need more."
 )
-WARM_UP_TEXT = "Ah, how are you?"
+LEVEL_TEXT = "Ah, how are you?"
 
 MAX_RECORDING_S = 60
-LOUDNESS = 0.6  # the peak of the warm-up, which leaves room for louder words
+LOUDNESS = 0.6  # the peak of that text, which leaves room for louder words
 AUDIBLE = 0.006
 EDGE_S = 0.02
 # From a clause's last phoneme to its end.
@@ -80,11 +80,9 @@ class Piper(Threaded, AdaptingSynthesizer):
         voices = []
         for name, weights, settings in self._voice_files():
             self._versions[name] = f"{weights.resolve()} {weights.stat().st_mtime_ns}"
-            halves = halves_of(weights, self._cache_dir / "piper" / self._cache_name(name))
+            halves = halves_of(weights, self._cache_dir / "piper-2" / self._cache_name(name))
             network = self._networks[name] = PiperNetwork(halves, settings, self._options.threads)
-            runs = network.plan(WARM_UP_TEXT, steady=True)
-            peak = max(np.abs(chunk).max() for run in runs for chunk in network.sound(run))
-            self._gains[name] = LOUDNESS / max(float(peak), 0.01)
+            self._gains[name] = self._gain(name)
             self._pitch_readers[name] = self._pitch_reader(name)
             voices.append(Voice(name, language_code(network.espeak_voice.split("-")[0])))
         self.voices = voices
@@ -92,7 +90,7 @@ class Piper(Threaded, AdaptingSynthesizer):
     def speak(
         self, text: str, voice: str, ticket: Ticket, mood: str | None = None
     ) -> AsyncGenerator[Sound]:
-        return self._stream(self._synthesize(text, voice, None), ticket)
+        return self.worker.stream(ticket, lambda: self._synthesize(text, voice, None))
 
     def adapt(self, voice: str, caller: Traits) -> Adaptation:
         return adapt(self._traits[voice], caller)
@@ -100,12 +98,7 @@ class Piper(Threaded, AdaptingSynthesizer):
     def speak_adapted(
         self, text: str, voice: str, ticket: Ticket, adaptation: Adaptation
     ) -> AsyncGenerator[Sound]:
-        return self._stream(self._synthesize(text, voice, adaptation), ticket)
-
-    async def _stream(self, chunks: Iterator[Sound], ticket: Ticket) -> AsyncGenerator[Sound]:
-        # One job a chunk, so that another caller's first sound need not wait for a whole clause.
-        while chunk := await self.worker.run(ticket, lambda: next(chunks, None)):
-            yield chunk
+        return self.worker.stream(ticket, lambda: self._synthesize(text, voice, adaptation))
 
     async def sample(self, voice: str) -> Sound:
         return await self.recording(SAMPLE_TEXT, voice)
@@ -120,6 +113,15 @@ class Piper(Threaded, AdaptingSynthesizer):
             await asyncio.to_thread(hub.made_once, path, lambda partial: partial.write_bytes(wav))
         rate = self._networks[voice].rate
         return await asyncio.to_thread(read_sound_file, path, rate, MAX_RECORDING_S)
+
+    def _gain(self, voice: str) -> float:
+        def find(partial: Path) -> None:
+            network = self._networks[voice]
+            runs = network.plan(LEVEL_TEXT, steady=True)
+            peak = max(np.abs(chunk).max() for run in runs for chunk in network.sound(run))
+            partial.write_text(str(LOUDNESS / max(float(peak), 0.01)))
+
+        return float(hub.made_once(self._kept_file(voice, LEVEL_TEXT, "gain"), find).read_text())
 
     def _pitch_reader(self, voice: str) -> PitchReader:
         def fit(partial: Path) -> None:

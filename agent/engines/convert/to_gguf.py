@@ -1,4 +1,4 @@
-"""Converts a publisher's checkpoint: `python -m agent.engines.convert FORMAT SOURCE FOLDER`."""
+"""A SmolLM2 checkpoint as a quantised GGUF file."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import ctypes
 import json
 import math
 import os
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +14,7 @@ GGUF_NAME = "model.gguf"
 FOUR_BITS_FROM_PARAMETERS = 1_000_000_000
 
 
-def to_ctranslate2(source: Path, folder: Path) -> None:
-    from ctranslate2.converters import TransformersConverter
-
-    keep = [
-        name for name in ("tokenizer.json", "preprocessor_config.json") if (source / name).exists()
-    ]
-    TransformersConverter(str(source), copy_files=keep).convert(str(folder), quantization="int8")
-
-
-def to_gguf(source: Path, folder: Path) -> None:
+def convert(source: Path, folder: Path) -> None:
     """SmolLM2 only: a Llama network with that family's byte-level tokenizer."""
     config = _read(source / "config.json")
     if config["model_type"] != "llama" or config["vocab_size"] != 49_152:
@@ -96,12 +86,13 @@ def _add_tokenizer(writer: Any, source: Path, config: dict[str, Any]) -> None:
 def _write_tensors(writer: Any, checkpoint: Path, config: dict[str, Any]) -> int:
     """The header first, so that only one tensor is in memory at a time."""
     import gguf
+    import ml_dtypes  # noqa: F401  (it teaches numpy bfloat16)
     import numpy as np
     from safetensors import safe_open
 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     head_size = config["hidden_size"] // config["num_attention_heads"]
-    with safe_open(checkpoint, "pt") as file:
+    with safe_open(checkpoint, "numpy") as file:
         shapes = {name: file.get_slice(name).get_shape() for name in file.keys()}  # noqa: SIM118
     types = {name: np.dtype("f4" if len(shape) == 1 else "f2") for name, shape in shapes.items()}
     for name, shape in shapes.items():
@@ -112,9 +103,8 @@ def _write_tensors(writer: Any, checkpoint: Path, config: dict[str, Any]) -> int
     writer.write_ti_data_to_file()
     for name, shape in shapes.items():
         # Opened for each tensor, or the pages already read would stay mapped.
-        with safe_open(checkpoint, "pt") as file:
-            tensor = file.get_tensor(name)
-        weights = (tensor.float() if len(shape) == 1 else tensor.half()).numpy()
+        with safe_open(checkpoint, "numpy") as file:
+            weights = file.get_tensor(name).astype(np.float32).astype(types[name])
         if name.endswith(("q_proj.weight", "k_proj.weight")):
             # Transformers rotates a head's two halves; llama.cpp rotates neighbouring pairs.
             weights = weights.reshape(-1, 2, head_size // 2, shape[1]).swapaxes(1, 2).reshape(shape)
@@ -124,8 +114,3 @@ def _write_tensors(writer: Any, checkpoint: Path, config: dict[str, Any]) -> int
 
 def _read(path: Path) -> Any:
     return json.loads(path.read_text(encoding="utf-8"))
-
-
-if __name__ == "__main__":
-    target, source, folder = sys.argv[1:]
-    {"ctranslate2": to_ctranslate2, "gguf": to_gguf}[target](Path(source), Path(folder))

@@ -1,0 +1,180 @@
+"""One queue for every model in this process: what runs next, and on how many threads.
+
+Runtimes that each spread a step over every core slow down severalfold when they overlap. So a step
+borrows its cores, and the step whose owner would hear silence soonest gets them first.
+"""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from agent.runtime.cores import FreeCores
+
+MAX_OWNERS = 1024
+# A reply passes from one model to the next in less than this, and nothing idle may step in between.
+HANDOVER_S = 0.015
+FIRST_SOUND_S = 2.0  # a wait of this long is as bad as a gap in a reply that has begun
+DRAFT_DELAY_S = 1.0
+TURN_S = 0.5  # of an overdue owner. Changing owners costs the chat model a copy of its cache
+
+
+class Priority(IntEnum):
+    COMMITTED = 0
+    DRAFT = 1
+    BACKGROUND = 2
+
+
+@dataclass
+class Ticket:
+    """Whose work this is, and how urgent. Changing it also moves work that is waiting."""
+
+    owner: str
+    priority: Priority = Priority.COMMITTED
+    # When its owner would hear silence.
+    due: float = field(default_factory=lambda: time.monotonic() + FIRST_SOUND_S)
+    is_shared: bool = False  # it holds nothing of a caller's, so its result may be kept on disk
+
+    def due_in(self, seconds: float) -> None:
+        self.due = time.monotonic() + seconds
+
+
+STARTUP = Ticket("startup")
+
+
+@dataclass(eq=False)
+class Lane:
+    """A model, which takes one step at a time. Of equal steps the later `stage` goes first."""
+
+    cores: int  # the most that it can use. With none it never waits for another model
+    stage: int = 0
+    is_open: bool = True
+    waiting: list[Step] = field(default_factory=list)
+    running: Step | None = None
+
+
+@dataclass(eq=False)
+class Step:
+    ticket: Ticket
+    lane: Lane
+    threads: int = 0
+    began: float = 0
+
+
+class Scheduler:
+    def __init__(
+        self, free_cores: Callable[[], int], clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self.free_cores = free_cores
+        self._clock = clock
+        self._lock = threading.Lock()
+        self._lanes: dict[Lane, threading.Condition] = {}
+        # For each owner: when its last turn ended, and how much of the next it has used.
+        self._turns: OrderedDict[str, tuple[float, float]] = OrderedDict()
+        self._idle_from = 0.0
+        self._spent: defaultdict[Lane | None, float] = defaultdict(float)
+
+    @property
+    def spent_s(self) -> float:
+        """On work that callers waited for, by the cores or by the model that was busiest."""
+        with self._lock:
+            return max(self._spent.values(), default=0)
+
+    def open(self, lane: Lane) -> None:
+        with self._lock:
+            self._lanes[lane] = threading.Condition(self._lock)
+
+    def close(self, lane: Lane) -> None:
+        with self._lock:
+            lane.is_open = False
+            self._wake(lane)
+
+    def add(self, step: Step) -> None:
+        with self._lock:
+            step.lane.waiting.append(step)
+            self._wake(step.lane)
+
+    def remove(self, step: Step) -> None:
+        with self._lock:
+            if step in step.lane.waiting:
+                step.lane.waiting.remove(step)
+                self._wake(step.lane)
+
+    def take(self, lane: Lane) -> Step | None:
+        """Blocks until the lane may run a step. None once it is closed and empty."""
+        with self._lock:
+            while lane.is_open or lane.waiting:
+                if step := self.start(lane):
+                    return step
+                self._lanes[lane].wait(HANDOVER_S if lane.waiting else None)
+            del self._lanes[lane]
+            return None
+
+    def start(self, lane: Lane) -> Step | None:
+        """The lane's next step, if it is its turn."""
+        if not lane.waiting:
+            return None
+        step = min(lane.waiting, key=self._rank if lane.cores else _is_idle)
+        borrows = lane.cores and step.ticket is not STARTUP  # loading is mostly waiting
+        if borrows and not (threads := self._threads_for(step)):
+            return None
+        step.threads, step.began = threads if borrows else 0, self._clock()
+        lane.waiting.remove(step)
+        lane.running = step
+        return step
+
+    def finish(self, step: Step) -> None:
+        with self._lock:
+            lane, ended = step.lane, self._clock()
+            lane.running = None
+            if step.threads:
+                self._account(step, ended)
+                self._wake(lane)
+
+    def _account(self, step: Step, ended: float) -> None:
+        owner, seconds = step.ticket.owner, ended - step.began
+        served_at, used = self._turns.pop(owner, (0, 0))
+        self._turns[owner] = (served_at, used + seconds) if used + seconds < TURN_S else (ended, 0)
+        if len(self._turns) > MAX_OWNERS:
+            self._turns.popitem(last=False)
+        if not _is_idle(step):
+            self._idle_from = ended + HANDOVER_S
+            self._spent[step.lane] += seconds
+            self._spent[None] += seconds * min(1, step.threads / self.free_cores())
+
+    def _threads_for(self, step: Step) -> int:
+        """Nothing while more urgent steps need the cores."""
+        rank, cores = self._rank(step), self.free_cores()
+        if _is_idle(step) and self._clock() < self._idle_from:
+            return 0
+        left = cores
+        for lane in self._lanes:
+            if lane.running:
+                left -= lane.running.threads
+            elif lane is not step.lane and any(self._rank(each) < rank for each in lane.waiting):
+                left -= lane.cores
+        wanted = min(step.lane.cores, cores)
+        return wanted if wanted <= left else 0
+
+    def _rank(self, step: Step) -> tuple[bool, float, int]:
+        """Owners who are overdue take turns, so that none starves another."""
+        ticket = step.ticket
+        due = ticket.due + DRAFT_DELAY_S * (ticket.priority is Priority.DRAFT)
+        served_at, _ = self._turns.get(ticket.owner, (0, 0))
+        return _is_idle(step), max(due, served_at), -step.lane.stage
+
+    def _wake(self, changed: Lane) -> None:
+        for lane, condition in self._lanes.items():
+            if lane is changed or (changed.cores and lane.cores and lane.waiting):
+                condition.notify()
+
+
+def _is_idle(step: Step) -> bool:
+    return step.ticket.priority is Priority.BACKGROUND
+
+
+SCHEDULER = Scheduler(FreeCores())
