@@ -90,13 +90,20 @@ async def serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
 
 
 def _protocol_for(settings: Settings) -> type[asyncio.Protocol]:
-    """uvicorn has one limit for all sockets, but OpenAI's clients may send a whole file."""
+    """For many small frames, and for OpenAI's clients, which may send a whole file."""
 
     class Protocol(WebSocketsSansIOProtocol):
         def handle_connect(self, event: Request) -> None:
             if event.path.partition("?")[0] == REALTIME_PATH:
                 self.conn.max_message_size = settings.max_message_bytes + settings.max_append_bytes
             super().handle_connect(event)
+
+        def send_receive_event_to_app(self) -> None:
+            """uvicorn would stop and restart reading for every frame, not only for a backlog."""
+            is_first = self.queue.empty() and not self.read_paused
+            self.read_paused |= is_first
+            super().send_receive_event_to_app()
+            self.read_paused &= not is_first
 
     return Protocol
 

@@ -5,6 +5,7 @@ Unlike a canceller it needs no time to converge, so the first word of a call is 
 
 from __future__ import annotations
 
+from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,10 +43,10 @@ class _Path:
 
 class EchoGuard:
     def __init__(self) -> None:
-        # With the number of its first sample. Replaced whole, since a worker reads it meanwhile.
-        self._played = (0, silence())
+        self._played = (0, silence())  # with the number of its first sample
         self._runs_out_at = float("-inf")
-        self._heard, self._heard_count = silence(WINDOW), 0
+        self._heard: deque[Samples] = deque([silence(WINDOW)], maxlen=WINDOW // BLOCK)
+        self._heard_count = 0
         self._offset: int | None = None  # a path must be found twice in a row
         self._path: _Path | None = None
 
@@ -60,11 +61,11 @@ class EchoGuard:
 
     def own_share(self, frame: Samples, voiced: bool, now: float) -> float:
         """How much of a frame's power no echo explains. Give it every frame, in order."""
-        self._heard = heard = np.concatenate([self._heard, frame])[-WINDOW:]
+        self._heard.append(frame)
         self._heard_count += len(frame)
         if not voiced or now > self._runs_out_at + MAX_DELAY_S:
             return 1
-        first, played = self._played
+        heard, (first, played) = np.concatenate(self._heard)[-WINDOW:], self._played
         likely, certain = _find(heard, played)
         microphone, shares = _spectra(heard), [1.0]
         earlier = self._offset

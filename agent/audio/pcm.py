@@ -93,7 +93,7 @@ def decode(data: bytes, encoding: Encoding) -> Samples:
         # One NaN would stay in the resampler's and the detector's state for the whole call.
         return np.asarray(np.nan_to_num(np.frombuffer(data, "<f4")).clip(-1, 1), np.float32)
     if encoding == "pcm16":
-        return np.frombuffer(data, "<i2").astype(np.float32) / np.float32(32768)
+        return np.frombuffer(data, "<i2") * np.float32(1 / 32768)
     if encoding == "alaw":
         code = np.frombuffer(data, np.uint8).astype(np.int32) ^ 0x55
         exponent, step = (code >> 4) & 7, ((code & 0x0F) << 4) + 8

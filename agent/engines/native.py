@@ -22,6 +22,7 @@ def calm_thread_pools() -> None:
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     os.environ.setdefault("KMP_BLOCKTIME", "0")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    sys.setswitchinterval(0.001)  # the event loop waits this long for the GIL after each array step
 
 
 def onnx_session(model: Path, threads: int, *, optimise: bool = False) -> Any:

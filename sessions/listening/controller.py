@@ -7,7 +7,6 @@ import sys
 from contextlib import suppress
 from dataclasses import replace
 
-from agent.audio.pcm import InputFormat, StreamDecoder
 from agent.engines.base import Transcript
 from agent.errors import NamedError, named
 from agent.replies.stack import Stack
@@ -47,14 +46,12 @@ class ListeningController:
         self._scheduler = scheduler
         self._turns = turn_detector.TurnDetector(settings, manual=manual)
         self._microphone = Microphone(
-            stack.vad, session.audio_in, session.id, settings.speech_threshold
+            stack.vad, session.audio_in, session.id, settings.speech_threshold, session.audio_out
         )
         self._barge_in = BargeIn(scheduler, settings, manual=manual)
         self._transcriber = Transcriber(stack.asr, session, self._heard_so_far)
         self._turn_model, self._punctuates = stack.turn_model, stack.asr.punctuates
-        self._to_microphone = None
-        if session.audio_out and not manual:
-            self._to_microphone = StreamDecoder(InputFormat(**session.audio_out.model_dump()))
+        self._manual = manual
         self._draft: UserTurn | None = None  # of the open turn, while the caller pauses
         self._ended: UserTurn | None = None  # of the last spoken turn
         self._during_action = False
@@ -79,7 +76,8 @@ class ListeningController:
         await self._waiting.join()
 
     async def hear(self, data: bytes | None) -> None:
-        async for frame in self._microphone.hear(data):
+        is_idle = self._turns.caller is turn_detector.Caller.QUIET and not self._scheduler.running
+        async for frame in self._microphone.hear(data, is_idle=is_idle):
             self._turns.replying = self._barge_in.can_pause
             self._apply(self._turns.frame(frame.voiced, frame.at))
             if frame.voiced and self._turns.is_open:
@@ -88,8 +86,8 @@ class ListeningController:
         self._set_timer()
 
     def expect_echo(self, reply_audio: bytes) -> None:
-        if self._to_microphone:
-            self._microphone.echo.played(self._to_microphone.feed(reply_audio), now())
+        if not self._manual:
+            self._microphone.loudspeaker.add(reply_audio, now())
 
     async def commit(self, ref: commands.Ref | None) -> None:
         await self.hear(None)

@@ -11,7 +11,15 @@ from itertools import islice
 import numpy as np
 
 from agent.audio.echo import EchoGuard
-from agent.audio.pcm import SAMPLES_PER_MS, InputFormat, Samples, StreamDecoder, silence
+from agent.audio.loudspeaker import Loudspeaker
+from agent.audio.pcm import (
+    SAMPLES_PER_MS,
+    InputFormat,
+    OutputFormat,
+    Samples,
+    StreamDecoder,
+    silence,
+)
 from agent.engines.base import VAD_FRAME, VoiceDetector
 from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import now
@@ -19,6 +27,7 @@ from agent.runtime.tasks import now
 FRAME_MS = VAD_FRAME // SAMPLES_PER_MS
 # Of a frame's power, the part that is not the agent's echo.
 CALLERS_FROM, MUTED_BELOW = 0.25, 0.02
+IDLE_FRAMES = 4  # taken at once while nobody speaks, when no answer waits for them
 WITHIN_SPEECH_MS = 256  # for this long after the caller was heard, nothing is muted
 
 
@@ -36,6 +45,7 @@ class Microphone:
         audio_in: InputFormat,
         owner: str,
         threshold: float | None = None,
+        audio_out: OutputFormat | None = None,
     ) -> None:
         self._worker = detector.worker
         self._is_voiced = detector.open(threshold)
@@ -46,20 +56,19 @@ class Microphone:
         self._frame_bytes = audio_in.frame_bytes * audio_in.rate * FRAME_MS // 1000
         self._bytes_per_sample = self._frame_bytes / VAD_FRAME
         self.echo = EchoGuard()
+        self.loudspeaker = Loudspeaker(audio_out or OutputFormat(), [self.echo.played])
         self._quiet_ms = WITHIN_SPEECH_MS
         self._undecoded = b""
         self._unframed = silence()
         self._tape: deque[Samples] = deque()
         self._tape_start = 0  # in frames since the call began
 
-    async def hear(self, data: bytes | None) -> AsyncIterator[Frame]:
+    async def hear(self, data: bytes | None, *, is_idle: bool = False) -> AsyncIterator[Frame]:
         """The frames that these bytes complete. None drains the resampler instead."""
         drains, step = data is None, self._slice_bytes
         data, self._undecoded = self._undecoded + (data or b""), b""
-        if (
-            not drains
-            and len(data) + len(self._unframed) * self._bytes_per_sample < self._frame_bytes
-        ):
+        needed = self._frame_bytes * (IDLE_FRAMES if is_idle and self._quiet_ms else 1)
+        if not drains and len(data) + len(self._unframed) * self._bytes_per_sample < needed:
             self._undecoded = data  # not worth a trip to the worker yet
             return
         slices: list[bytes | None] = [data[i : i + step] for i in range(0, len(data), step)]
@@ -92,6 +101,7 @@ class Microphone:
 
     def _mark(self, samples: Samples, at: float) -> Frame:
         voiced = self._is_voiced(samples)
+        self.loudspeaker.catch_up(at_once=voiced)
         own = self.echo.own_share(samples, voiced, at)
         voiced = voiced and own >= CALLERS_FROM
         self._quiet_ms = 0 if voiced else self._quiet_ms + FRAME_MS

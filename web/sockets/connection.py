@@ -84,10 +84,17 @@ class Connection(ABC):
     async def handle(self, command: commands.Command) -> None:
         assert self.call
         if isinstance(command, commands.Audio):
-            self.throttle.charge_audio(self.call.session.audio_in.seconds_in(len(command.data)))
-        elif self.call.checkpointer and not isinstance(command, commands.Ping | commands.Playback):
+            return await self.hear(command.data)
+        if self.call.checkpointer and not isinstance(command, commands.Ping | commands.Playback):
             self.call.checkpointer.changed()
-        await self.call.session.handle(command)
+        return await self.call.session.handle(command)
+
+    async def hear(self, audio: bytes) -> None:
+        assert self.call
+        session = self.call.session
+        self.throttle.charge_audio(session.audio_in.seconds_in(len(audio)))
+        await session.caller.wait_for_room()
+        await session.caller.hear(audio)
 
     def is_fatal(self, error: NamedError) -> bool:
         return error.code in FATAL or (self.call is None and error.code in FATAL_AT_START)

@@ -31,6 +31,8 @@ class _Talk(Connection):
     async def receive(self, frame: Frame) -> None:
         fields = {}
         try:
+            if self.call and isinstance(frame, bytes) and not self.subprotocol:
+                return await self.hear(frame)  # nearly every frame, so it skips the parsing
             fields = self._dialect.decode(frame)
             command = parse_command(fields, self.service.settings)
             if isinstance(command, commands.End):
