@@ -97,6 +97,10 @@ class ReplyGenerator:
         self._context = context
         self._ticket = ticket
 
+    @property
+    def language(self) -> str:
+        return self._context.language
+
     async def clauses(self) -> AsyncGenerator[str]:
         await self._decide()
         if not self.plan.actions and self._needs_words(self.plan):

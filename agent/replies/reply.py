@@ -10,7 +10,7 @@ import math
 import uuid
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from agent.audio.adaptation import Manner
@@ -23,6 +23,7 @@ from agent.replies.stack import Stack
 from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import all_of, ms_since, now
 from agent.text import lipsync
+from agent.text.spoken import Spoken, as_spoken
 
 MAX_PIECES_AHEAD = 8
 TYPICAL_MS_PER_CHAR = 65
@@ -34,7 +35,8 @@ AHEAD_S = 1  # with less sound than this in hand, a reply goes before others' fi
 class Clause:
     text: str
     ms: float | None = None  # the length of its audio, once that is known
-    measured: lipsync.Timing | None = None
+    measured: lipsync.Timing | None = None  # of the words as they are spoken
+    spoken: Spoken | None = None
 
     @property
     def likely_ms(self) -> float:
@@ -42,7 +44,9 @@ class Clause:
 
     @property
     def timing(self) -> lipsync.Timing:
-        return self.measured or lipsync.estimated(self.text, self.likely_ms / 1000)
+        spoken = self.spoken or Spoken(self.text)
+        timing = self.measured or lipsync.estimated(spoken.text, self.likely_ms / 1000)
+        return replace(timing, words=spoken.as_written(timing.words))
 
 
 Piece = Clause | bytes  # a clause, then its encoded audio
@@ -107,12 +111,13 @@ class Reply:
 
     async def _synthesize(self, clause: Clause, audio_out: OutputFormat) -> None:
         began, seconds = now(), 0.0
-        resampler = None
+        resampler, respelt = None, self.context.character.pronunciations
+        clause.spoken = as_spoken(clause.text, self.generator.language, respelt)
 
         async def put(samples: Samples) -> None:
-            await self._pieces.put(encode(samples, audio_out.format))
+            await self._pieces.put(encode(samples, audio_out.encoding))
 
-        async with aclosing(self._sounds(clause.text)) as sounds:
+        async with aclosing(self._sounds(clause.spoken.text)) as sounds:
             async for sound in sounds:
                 if resampler is None:
                     resampler = Resampler(sound.rate, audio_out.rate)

@@ -12,6 +12,7 @@ from agent.recall.recaller import Recaller
 from agent.replies.audio_cache import AudioCache
 from agent.replies.translation import Translator
 from agent.text.languages import identify
+from agent.text.spoken import as_spoken
 from agent.voices.library import VoiceLibrary
 
 log = logging.getLogger(__name__)
@@ -19,7 +20,7 @@ log = logging.getLogger(__name__)
 
 class Stack(EngineSet):
     async def start(self) -> None:
-        await asyncio.gather(super().start(), asyncio.to_thread(identify, ["Hello."], "en"))
+        await asyncio.gather(super().start(), asyncio.to_thread(_load_text_tools))
         self.audio_cache = AudioCache()
         self.translator = Translator(self.llm)
         self.decider = Decider(self.llm, self.grounding, self.cache_dir)
@@ -39,3 +40,8 @@ class Stack(EngineSet):
         if hasattr(self, "recaller"):  # starting may have failed
             self.recaller.lore.close()
         await super().close()
+
+
+def _load_text_tools() -> None:
+    identify(["Hello."], "en")
+    as_spoken("Hello.", "en")

@@ -20,15 +20,19 @@ _WIDE_SENTENCE_END = re.compile(rf"[。！？][{_CLOSERS}]*\s*$")
 _UP_TO_AN_END = re.compile(rf"(?s).+?(?:[.!?…।؟][{_CLOSERS}]*\s+|[。！？]+[{_CLOSERS}]*|$)")
 _PAUSE = re.compile(rf"([,;:—–][{_CLOSERS}]*\s+|[，；：、])$")
 _SURE_PAUSE = re.compile(r"[^\W\d]{2}[,!?]$")
-# A short word or a number leans on the next one.
-_LONG_WORD = re.compile(r"[^\W\d]{4},?(?=\s)")
+# A short word, a name or a number may lean on the next one.
+_LONG_WORD = re.compile(r"(?<!\S)[^\W\dA-Z]\S*[^\W\d]{3},?(?=\s)")
 _CONJUNCTION = re.compile(r"\s(?=(?:and|but|or|so|because|which|while|with)\s$)")
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:Dr|Mr|Mrs|Ms|Prof|St|Sr|Jr|Lt|Sgt|Capt|Col|Gen|Mt|vs|approx|e\.g|i\.e)"
+    r"(?:\b(?:Dr|Mr|Mrs|Ms|Prof|St|Sr|Jr|Lt|Sgt|Capt|Col|Gen|Mt|Sra|Mme|Hr|ca|bzw|vs|approx|e\.g|i\.e)"
     r"|(?<![\w'’])[A-HJ-Z]|^\s*\d{1,2})\.\s+$",
     re.MULTILINE,
 )
+_BEFORE_A_NUMBER = re.compile(
+    r"\b(?:(?:No|Nr|Vol|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec)\.|[A-Z]\w+ \d\d?\w*,) $"
+)
 _OPEN_ASIDE = re.compile(r"\[[^\]]*$|[(（][^)）]*$|<[/|a-zA-Z][^>]*$|\{[^}]*$")
+_LINK = re.compile(r"!?\[([^\]]*)\]\([^)\s]*[/.][^)\s]*\)")  # it keeps its label
 _STARRED = re.compile(r"(\*{1,3})(?=[^\s*])([^*]*[^\s*])\1")
 _OPEN_STAR = re.compile(r"(?<![\w*])\*+(?=[^\s*])[^*]*$")
 
@@ -67,9 +71,7 @@ class ClauseSplitter:
 
     def _release(self, length: int) -> list[str]:
         text, self._buffer = self._buffer[:length], self._buffer[length:]
-        clause = (
-            " ".join(text.split()) if self._verbatim and re.search(r"\w", text) else speakable(text)
-        )
+        clause = without_markup(text) if self._verbatim else speakable(text)
         self.spoken_any |= bool(clause)
         return [clause] if clause else []
 
@@ -83,6 +85,8 @@ class ClauseSplitter:
             return len(text)
         if _WIDE_SENTENCE_END.search(text):
             return 0 if char in _CLOSERS + "。！？" else len(text)
+        if char.isdigit() and _BEFORE_A_NUMBER.search(text):
+            return 0
         if _SENTENCE_END.search(text):
             goes_on = char.islower() and text.rstrip()[-1] not in "!?"
             return 0 if goes_on or _ABBREVIATION.search(text) else len(text)
@@ -104,14 +108,20 @@ def clauses_of(text: str, *, verbatim: bool = False) -> list[str]:
 
 def speakable(text: str) -> str:
     """Without markup, emoji or stage directions. Empty if no word is left."""
-    text = re.sub(r"\[([^\]]*)\]\([^)\s]*[/.][^)\s]*\)", r"\1", text)  # a link keeps its label
+    text = _LINK.sub(r"\1", text)
     text = re.sub(r"\[[^\]]*\]|<[/|a-zA-Z\u200b][^>]*>|\{[^}]*\}", " ", text)
     text = re.sub(r"[(（]([^)）]*)[)）]", _parenthesis, text)
     text = _STARRED.sub(_starred, text)
-    text = re.sub(r"(?m)^\s*(?:#+|[-+•>]|\d{1,2}[.)](?=\s+[^\s\d]))\s+", "", text)
+    text = re.sub(r"(?m)^\s*\d{1,2}[.)]\s+(?=[^\s\d])", "", text)
+    return without_markup(re.sub(r"[\[\]{}]", " ", text))
+
+
+def without_markup(text: str) -> str:
+    """All of its words, without Markdown or emoji. Empty if it has none."""
+    text = re.sub(r"(?m)^\s*(?:#+|[-+•>])\s+", "", _LINK.sub(r"\1", text))
     text = emoji.replace_emoji(text, " ")
     text = re.sub(r"(?<!\S)[:;]-?[()DP](?!\S)", " ", text)
-    text = re.sub(r"[*`~|\[\]{}\\_\x00-\x1f\u200b\ufe0f\ufffd]", " ", text)
+    text = re.sub(r"[*`~|\\_\x00-\x1f\u200b\ufe0f\ufffd]", " ", text)
     text = re.sub(r"\s+(?=[.,!?;:](?!\d))", "", " ".join(text.split()))
     return re.sub(r"^(?:[,;:!?]|\.(?!\d))+\s*", "", text) if re.search(r"\w", text) else ""
 
