@@ -10,6 +10,7 @@ log = logging.getLogger(__name__)
 
 MAX_MESSAGE_CHARS = 600
 MAX_PROBLEMS_LISTED = 3
+EXTRAS = {"torch": "gpu", "transformers": "gpu", "librosa": "gpu", "matplotlib": "plot"}
 
 
 class NamedError(Exception):
@@ -41,6 +42,17 @@ def describe(error: ValidationError) -> str:
     return "; ".join(problems)
 
 
+def missing_extra(error: Exception) -> NamedError | None:
+    name = (error.name or "") if isinstance(error, ModuleNotFoundError) else ""
+    if not (extra := EXTRAS.get(package := name.partition(".")[0])):
+        return None
+    return NamedError(
+        "model_unavailable",
+        f"This needs {package}. Add it with `make setup EXTRAS={extra}`, or without make, "
+        f"`pip install '.[{extra}]'` in the checkout.",
+    )
+
+
 def named(error: Exception, role: str) -> NamedError:
     """What to tell the client of a failure. One that nobody foresaw is logged, not passed on."""
     if isinstance(error, NamedError):
@@ -48,7 +60,9 @@ def named(error: Exception, role: str) -> NamedError:
             log.warning("The %s failed: %s", role, error.for_operator)
         return error
     log.error("The %s failed", role, exc_info=error)
-    return NamedError("engine_failed", f"The {role} failed. The server's log has the cause.")
+    return missing_extra(error) or NamedError(
+        "engine_failed", f"The {role} failed. The server's log has the cause."
+    )
 
 
 def internal_error(error: BaseException) -> NamedError:

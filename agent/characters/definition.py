@@ -31,6 +31,7 @@ ACTION_KEY = "action"
 # Small models repeat the caller under a key like "say", and answer under this one.
 SPEECH_KEY = "reply"
 MAX_ACTIONS = 8
+MAX_INSTRUCTION_CHARS = 128_000
 MAX_KNOWLEDGE_CHARS = 4_000_000  # of one agent
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
@@ -74,7 +75,7 @@ class Rule(_Part):
 
 
 class ActionDefinition(_Part):
-    description: str = Field("", max_length=1000)
+    description: str = Field("", max_length=16_000)
     examples: list[Line] = Field([], max_length=50)
     when: Test | None = None
     parameters: JsonObject = Field({}, validate_default=True)
@@ -159,7 +160,7 @@ class Sample(_Part):
 
 
 class CharacterDefinition(_Part):
-    instructions: str = Field(min_length=1, max_length=16_000)
+    instructions: str = Field(min_length=1, max_length=MAX_INSTRUCTION_CHARS)
     samples: list[Sample] = Field([], max_length=8)
     greeting: Line | None = None
     returning_greeting: Line | None = None  # for a player whose {name} is remembered
@@ -174,6 +175,7 @@ class CharacterDefinition(_Part):
     voice: Phrase | None = None
     language: Language | None = None
     hotwords: list[Phrase] = Field([], max_length=200)
+    pronunciations: dict[Phrase, Phrase] = Field({}, max_length=1000)
 
     @field_validator("fields")
     @classmethod
@@ -199,7 +201,7 @@ class CharacterDefinition(_Part):
 
 
 class AgentDefinition(CharacterDefinition):
-    instructions: str = Field("", max_length=16_000)  # may be left to the characters
+    instructions: str = Field("", max_length=MAX_INSTRUCTION_CHARS)  # may be left to the characters
     id: Name | None = None  # what its memories are kept under
     characters: dict[Name, CharacterDefinition] = Field({}, max_length=32)
 
@@ -223,6 +225,7 @@ class AgentDefinition(CharacterDefinition):
             unset = {"max_actions", "memory"} - part.model_fields_set
             inherited = {key: getattr(self, key) for key in unset}
             knowledge = [source for source in self.knowledge if source.shared] + part.knowledge
+            inherited["pronunciations"] = self.pronunciations | part.pronunciations
             members[name] = part.model_copy(update=inherited | {"knowledge": knowledge})
         return members
 

@@ -71,8 +71,15 @@ class AgentLibrary:
         self._folders = [BUNDLED, *filter(None, [folder])]
         self._loaded: dict[Path, tuple[dict[Path, Stamp], LoadedAgent]] = {}
         self.default = default or ("default" if "default" in self._files() else BUNDLED_DEFAULT)
+        failures = []
         for name in self._files():
-            self.get(name)
+            try:
+                self.get(name)
+            except NamedError as error:  # it is logged, and so will the others be
+                failures.append(error)
+        if failures:
+            failures[0].add_note(f"`antiphon check {folder}` lists every mistake.")
+            raise failures[0]
         self.get(None)
 
     def get(self, name: str | None) -> LoadedAgent:

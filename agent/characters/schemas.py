@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import difflib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from jsonschema import Draft202012Validator, SchemaError
+import regex
+from jsonschema import Draft202012Validator, SchemaError, ValidationError
 from jsonschema.exceptions import best_match
+from jsonschema.validators import extend
 from llguidance import LLMatcher
 from pydantic_core import from_json
 from referencing import Registry
 
+from agent.characters.grammar_trial import Trials
 from agent.characters.jsonpath import compile_path
 from agent.errors import NamedError
 
 Schema = dict[str, Any]
 
 MAX_EXPANDED_NODES = 5_000
-# llguidance negates a 64-bit integer until it is positive, which the lowest one never becomes.
-MIN_LITERAL = -9 * 10**18
+PATTERN_TIMEOUT_S = 0.1
 
 _ONE = ("items", "additionalProperties", "not", "if", "then", "else", "contains", "propertyNames")
 _LISTS = ("anyOf", "oneOf", "allOf", "prefixItems")
@@ -28,8 +30,17 @@ _MAPS = ("properties", "patternProperties", "dependentSchemas", "$defs", "defini
 _KEYWORDS = {
     *Draft202012Validator.VALIDATORS, *_ONE, *_MAPS,
     "title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly",
-    "$comment",
+    "$comment", "then", "else", "minContains", "maxContains", "contentEncoding", "contentMediaType",
 }  # fmt: skip
+# No grammar has these, so they are only checked afterwards.
+_CHECKED_AFTER = {
+    "uniqueItems", "propertyNames", "not", "if", "then", "else", "contains", "minContains",
+    "maxContains", "dependentRequired", "dependentSchemas", "unevaluatedItems",
+    "unevaluatedProperties",
+}  # fmt: skip
+_SOMETIMES_TOO_HARD = ("pattern", "format", "multipleOf")
+_OPENAPI_NOTES = ("discriminator", "strict", "example", "externalDocs", "nullable")
+_TRIALS = Trials()
 
 
 def map_subschemas(schema: Schema, change: Callable[[Schema], Any]) -> Schema:
@@ -55,20 +66,42 @@ def prepare(schema: Schema, *, live: bool = False) -> Schema:
     References are expanded, and an object that lists its properties takes no others. A `live`
     schema may have `enum_from`.
     """
+    schema = _as_2020(schema)
     try:
         Draft202012Validator.check_schema(schema)
     except SchemaError as error:
         place = ".".join(map(str, error.absolute_path))
         raise ValueError(f"not a valid JSON Schema at '{place}': {error.message}") from None
     prepared = _expand(schema)
-    if problem := LLMatcher.validate_grammar(compile_grammar(_checked(prepared, live))):
-        raise ValueError(f"the grammar cannot enforce this schema: {problem.splitlines()[0]}")
+    compile_grammar(_checked(prepared, live))
     return prepared
 
 
+def without_unknown_keywords(schema: Schema) -> Schema:
+    """For a schema that a library wrote, in which no keyword is misspelt."""
+    known = {*_KEYWORDS, *_OPENAPI_NOTES, "enum_from", "additionalItems"}
+    kept = {keyword: value for keyword, value in schema.items() if keyword in known}
+    return map_subschemas(kept, without_unknown_keywords)
+
+
+def decodable(schema: Schema) -> Schema:
+    """Without what a grammar cannot express. `violation` still checks all of it."""
+    kept = {key: value for key, value in schema.items() if key not in _CHECKED_AFTER}
+    for key in kept.keys() & _SOMETIMES_TOO_HARD:
+        kind = "number" if key == "multipleOf" else "string"
+        if _TRIALS.problem(_grammar({"type": kind, key: kept[key]})):
+            del kept[key]
+    return map_subschemas(kept, decodable)
+
+
 def compile_grammar(schema: Schema) -> str:
-    """Raises `ValueError` for a value that would crash the grammar's compiler."""
-    _check_literals(schema)
+    """One that is safe to use in this process. Raises `ValueError` with the cause."""
+    if problem := _TRIALS.problem(grammar := _grammar(decodable(schema))):
+        raise ValueError(f"the grammar cannot enforce this schema: {problem}")
+    return grammar
+
+
+def _grammar(schema: Schema) -> str:
     # Fixed spacing, the same as in the prompt's examples, leaves more tokens forced.
     return LLMatcher.grammar_from_json_schema(
         json.dumps(schema),
@@ -82,21 +115,37 @@ def compile_grammar(schema: Schema) -> str:
     )
 
 
-def _check_literals(value: Any, is_literal: bool = False) -> None:
-    if isinstance(value, dict):
-        for key, child in value.items():
-            _check_literals(child, is_literal or key in ("enum", "const"))
-    elif isinstance(value, list):
-        for child in value:
-            _check_literals(child, is_literal)
-    elif is_literal and isinstance(value, int | float) and value < MIN_LITERAL:
-        raise ValueError(f"the grammar cannot enforce a value below {MIN_LITERAL}. Give it as text")
+def _as_2020(schema: Schema) -> Schema:
+    """From the older drafts and OpenAPI's, which zod and Pydantic can write."""
+    own = {key: value for key, value in schema.items() if key not in _OPENAPI_NOTES}
+    if isinstance(own.get("items"), list):
+        own |= {"prefixItems": own["items"], "items": own.pop("additionalItems", True)}
+    for flag, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
+        if isinstance(own.get(flag), bool) and own.pop(flag) and bound in own:
+            own[flag] = own.pop(bound)
+    own = map_subschemas(own, _as_2020)
+    if schema.get("nullable") is not True:
+        return own
+    notes: Schema = {key: own[key] for key in ("description", "default") if key in own}
+    return {"anyOf": [own, {"type": "null"}], **notes}
+
+
+def _pattern(_: Any, pattern: str, value: Any, schema: Schema) -> Iterator[ValidationError]:
+    """`re` has no time limit, and holds every other thread while it backtracks."""
+    try:
+        if isinstance(value, str) and not regex.search(pattern, value, timeout=PATTERN_TIMEOUT_S):
+            yield ValidationError(f"{value!r} does not match {pattern!r}")
+    except TimeoutError:
+        yield ValidationError(f"{pattern!r} takes too long on {value!r}")
+
+
+_Validator = extend(Draft202012Validator, {"pattern": _pattern})  # type: ignore[no-untyped-call]
 
 
 def violation(value: Any, schema: Schema) -> str | None:
     """Why a value does not fit a schema, if it does not."""
     # An empty registry never fetches a reference.
-    error = best_match(Draft202012Validator(schema, registry=Registry()).iter_errors(value))
+    error = best_match(_Validator(schema, registry=Registry()).iter_errors(value))
     return None if error is None else f"{error.json_path}: {error.message}"
 
 
@@ -107,6 +156,11 @@ def _checked(schema: Schema, live: bool) -> Schema:
             guesses = difflib.get_close_matches(keyword, [*_KEYWORDS, "enum_from"], 1)
             hint = f" Did you mean {guesses[0]!r}?" if guesses and guesses != [keyword] else ""
             raise ValueError(f"{keyword!r} is not a schema keyword here.{hint}")
+    try:
+        for pattern in (schema.get("pattern", ""), *schema.get("patternProperties", ())):
+            regex.compile(pattern)
+    except (regex.error, RecursionError, OverflowError) as error:
+        raise ValueError(f"its pattern is not a regular expression: {error}") from None
     if "enum_from" in schema:
         if not isinstance(schema["enum_from"], str):
             raise ValueError("enum_from must be a JSONPath, as text")
@@ -141,10 +195,17 @@ def _expand(root: Schema) -> Schema:
 
 
 def _target(root: Schema, reference: str) -> Schema:
-    section, _, name = reference.removeprefix("#/").partition("/")
-    target = root.get(section, {}).get(name) if section in ("$defs", "definitions") else None
+    target: Any = root if reference.startswith("#/") else None
+    for key in reference.split("/")[1:]:
+        children = dict(enumerate(target)) if isinstance(target, list) else target
+        key = key.replace("~1", "/").replace("~0", "~")
+        target = (
+            {str(k): v for k, v in children.items()}.get(key)
+            if isinstance(children, dict)
+            else None
+        )
     if not isinstance(target, dict):
-        raise ValueError(f"$ref {reference!r} must name an entry of this schema's $defs")
+        raise ValueError(f"$ref {reference!r} must name a part of this schema, such as in $defs")
     return target
 
 

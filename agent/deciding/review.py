@@ -7,7 +7,7 @@ from typing import Any
 
 from agent.characters.rules import Action, Move, Moves, Obstacle, ruled_out
 from agent.characters.scripted import Line, Script
-from agent.deciding.arguments.slots import Slot, slots_of
+from agent.deciding.arguments.slots import Slot, slots_of, with_nulls
 from agent.deciding.context import Context
 from agent.deciding.plan import Plan
 from agent.deciding.values.mentions import folded_words
@@ -75,7 +75,7 @@ def _with_required_defaults(action: Action, move: Move) -> Action:
         for slot in missing(move, action.args)
         if "default" in slot.schema and len(slot.path) == 1
     }
-    return replace(action, args=action.args | defaults)
+    return replace(action, args=with_nulls(action.args | defaults, move.conceivable))
 
 
 def _obstacle(action: Action, move: Move, context: Context) -> Obstacle | None:

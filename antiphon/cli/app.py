@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import importlib
 import shlex
 import sys
 from pathlib import Path
@@ -89,6 +90,22 @@ def new(
 
 
 @app.command()
+def check(
+    paths: Annotated[list[Path], typer.Argument(help="Agent files, case files, or folders.")],
+) -> None:
+    """List every mistake in agent and case files. No model is loaded."""
+    from agent.characters.mistakes import files_in, mistakes_in
+
+    files = [file for path in paths for file in files_in(path)]
+    mistakes = [mistake for file in files for mistake in mistakes_in(file)]
+    for mistake in mistakes:
+        typer.echo(mistake)
+    typer.echo(f"Files: {len(files)}. Mistakes: {len(mistakes)}.")
+    if mistakes or not files:
+        raise typer.Exit(1)
+
+
+@app.command()
 def schema() -> None:
     """Print the JSON Schema of an agent file."""
     from rich import print_json
@@ -153,6 +170,8 @@ def load(
 
     for path in filter(None, [json, plot]):
         check_writable(path)
+    if plot:  # so that a missing extra is told before the run
+        importlib.import_module("matplotlib")
     start = (start_fields(agent) if agent else {}) | {"language": language, "token": token}
     clips = asyncio.run(clips_for(audio or [], Routes(url, token)))
     plan = Plan(callers, turns, every, ramp, barge_in)
@@ -220,7 +239,7 @@ def fish(
 
 def main() -> None:
     from agent.engines.native import calm_thread_pools
-    from agent.errors import NamedError
+    from agent.errors import NamedError, missing_extra
 
     calm_thread_pools()
     try:
@@ -229,3 +248,7 @@ def main() -> None:
         sys.exit(f"antiphon: {error.for_operator}")
     except CallError as error:
         sys.exit(f"antiphon: {error}")
+    except ModuleNotFoundError as error:
+        if missing := missing_extra(error):
+            sys.exit(f"antiphon: {missing}")
+        raise

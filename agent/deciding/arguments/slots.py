@@ -73,12 +73,30 @@ def slots_of(schema: Schema, path: tuple[str, ...] = (), required: bool = True) 
     for part in (*_branches(schema), schema):
         properties |= part.get("properties", {})
     for name, child in properties.items():
+        needed = required and name in schema.get("required", ()) and not _is_nullable(child)
         child = _without_null(child if isinstance(child, dict) else {})
-        needed = required and name in schema.get("required", ())
         if child.get("properties"):
             yield from slots_of(child, (*path, name), needed)
         else:
             yield Slot((*path, name), child, needed, _kind(name, child))
+
+
+def with_nulls(args: dict[str, Any], schema: Schema) -> dict[str, Any]:
+    """A strict tool marks an argument as optional by requiring it and allowing null."""
+    filled = dict(args)
+    for name, child in schema.get("properties", {}).items():
+        if isinstance(args.get(name), dict) and isinstance(child, dict):
+            filled[name] = with_nulls(args[name], _without_null(child))
+        elif name not in args and name in schema.get("required", ()) and _is_nullable(child):
+            filled[name] = child.get("default")
+    return filled
+
+
+def _is_nullable(schema: Any) -> bool:
+    if not isinstance(schema, dict):
+        return False
+    branches = (*schema.get("anyOf", ()), *schema.get("oneOf", ()))
+    return "null" in schema.get("type", ()) or any(map(_is_nullable, branches))
 
 
 def _branches(schema: Schema) -> list[Schema]:

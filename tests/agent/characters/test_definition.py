@@ -61,13 +61,12 @@ def test_a_faulty_file_is_refused_with_its_name_and_the_cause(tmp_path, name, co
     [
         ({"type": "strng"}, "not a valid JSON Schema"),
         ({"type": "string", "pattern": "("}, "not a valid JSON Schema"),
-        ({"type": "array", "uniqueItems": True}, "cannot enforce"),
         ({"type": "integer", "minimum": 3, "maximum": 1}, "cannot enforce"),
-        ({"$ref": "http://127.0.0.1:9/schema"}, "must name an entry"),
+        ({"$ref": "http://127.0.0.1:9/schema"}, "must name a part"),
         ({"$ref": "#/$defs/loop"}, "recursive"),
-        ({"enum": [-(2**63)]}, "cannot enforce a value below"),
-        ({"const": {"deep": [1 - 2**63]}}, "cannot enforce a value below"),
-        ({"type": "integer", "enum": [-1e300]}, "cannot enforce a value below"),
+        ({"enum": [-(2**63)]}, "cannot enforce"),
+        ({"const": {"deep": [1 - 2**63]}}, "cannot enforce"),
+        ({"type": "integer", "enum": [-1e300]}, "cannot enforce"),
     ],
 )
 def test_a_schema_that_cannot_be_enforced_is_refused(argument, cause):

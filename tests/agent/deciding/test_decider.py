@@ -307,3 +307,17 @@ def test_after_which_do_you_mean_only_a_choice_acts(plan):
     assert plan(TAVERN, *before, "Open the door.").actions == (Action("open_door", {}),)
     made = plan(TAVERN, *before, "Yes.")
     assert not made.actions and said(made) == "Which do you mean: sell or open door?"
+
+
+def test_a_required_argument_that_may_be_null_is_not_asked_for(plan):
+    days = {"anyOf": [{"type": "integer"}, {"type": "null"}]}
+    properties = {
+        "city": {"enum": ["Paris"]},
+        "days": days,
+        "unit": {"type": ["string", "null"], "enum": ["kelvin", None]},
+    }
+    weather = {"description": "Get the weather in a city.", "lookup": True}
+    weather["parameters"] = {"properties": properties, "required": list(properties)}
+    agent = parse_agent({"instructions": "Help.", "actions": {"get_weather": weather}}, "test")
+    [action] = plan(agent, "What is the weather in Paris?").actions
+    assert action.args == {"city": "Paris", "days": None, "unit": None}

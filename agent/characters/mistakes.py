@@ -1,0 +1,147 @@
+"""Every mistake in agent and case files, each with its line and a hint."""
+
+from __future__ import annotations
+
+import difflib
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from agent.characters import definition
+from agent.characters.cases import Case
+from agent.characters.library import SUFFIXES, LoreFiles, load_agent
+from agent.characters.loader import JSON_HINT, Unreadable, line_of, read_document, read_text
+from agent.characters.rules import Rules
+from agent.errors import NamedError
+
+MODELS: tuple[type[BaseModel], ...] = (
+    definition.AgentDefinition, definition.ActionDefinition, definition.Source, definition.Rule,
+    definition.Sample, Case,
+)  # fmt: skip
+HINTS = {
+    "missing": "Add it",
+    "string_type": "Put it in quotes",
+    "list_type": "Write it as [one, two], or each on a line that starts with -",
+    "dict_type": "Write it as `key: value` lines, indented below it",
+    "model_type": "Write it as `key: value` lines, indented below it",
+    "bool_parsing": "Write true or false",
+    "string_pattern_mismatch": "Use letters, digits, spaces, - and _",
+    "string_too_long": "Shorten it",
+    "too_long": "Remove some",
+}
+GENERAL_HINT = "docs/agents.md describes each key"
+
+Place = Sequence[Any]
+
+
+@dataclass(frozen=True)
+class Mistake:
+    file: Path
+    line: int
+    cause: str
+    hint: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.cause.rstrip('.')}. {self.hint or GENERAL_HINT}."
+
+
+def files_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    files = (file for file in sorted(path.glob("[!.]*")) if not file.stem.endswith(".schema"))
+    return [file for file in files if file.suffix.lower() in (*SUFFIXES, ".jsonl")]
+
+
+def mistakes_in(file: Path) -> list[Mistake]:
+    try:
+        if file.suffix.lower() == ".jsonl":
+            return list(_in_lines(file))
+        document = read_document(file)
+    except Unreadable as error:
+        return [Mistake(file, error.line, error.cause, error.hint)]
+    except ValueError as error:
+        return [Mistake(file, 1, str(error), "Check the file's name and size")]
+    found: list[tuple[Place, str, str]] = []
+    if isinstance(document, list):
+        agent = _agent_beside(file)
+        for number, row in enumerate(document):
+            found += [((number, *at), why, hint) for at, why, hint in _in_case(row, file, agent)]
+    elif file.stem.endswith(".cases"):
+        found = [((), "it must hold a list of cases", "Start each case with -")]
+    else:
+        found = list(_in_agent(document, file))
+    mistakes = (Mistake(file, line_of(file, place), why, hint) for place, why, hint in found)
+    return sorted(mistakes, key=lambda mistake: mistake.line)
+
+
+def _in_agent(document: Any, file: Path) -> Iterator[tuple[Place, str, str]]:
+    try:
+        agent = definition.AgentDefinition.model_validate(document, context=LoreFiles(file.parent))
+        for character in agent.members.values():
+            Rules(character).moves(agent.first_state)
+    except ValidationError as error:
+        yield from _described(error)
+    except NamedError as error:
+        yield ("state",), error.message, "Narrow the path, or the state"
+
+
+def _in_lines(file: Path) -> Iterator[Mistake]:
+    agent = _agent_beside(file)
+    for number, line in enumerate(read_text(file).split("\n"), 1):
+        try:
+            found = _in_case(json.loads(line), file, agent) if line.strip() else ()
+            yield from (Mistake(file, number, cause, hint) for _, cause, hint in found)
+        except json.JSONDecodeError as error:
+            yield Mistake(file, number, error.msg, JSON_HINT)
+
+
+def _in_case(
+    row: Any, file: Path, agent: definition.AgentDefinition | None
+) -> Iterator[tuple[Place, str, str]]:
+    try:
+        case = Case.model_validate(row)
+    except ValidationError as error:
+        yield from _described(error)
+        return
+    for audio in case.audio:
+        if not (file.parent / audio).is_file():
+            yield ("audio",), f"{audio} does not exist", "Its path starts at this file's folder"
+    if agent:
+        actions = {name for member in agent.members.values() for name in member.actions}
+        for name in (name for name, _ in case.expected if name not in actions):
+            yield ("action", "actions"), f"the agent has no action {name!r}", _guess(name, actions)
+        if case.character and case.character not in agent.characters:
+            hint = _guess(case.character, set(agent.characters))
+            yield ("character",), f"the agent has no character {case.character!r}", hint
+
+
+def _agent_beside(cases: Path) -> definition.AgentDefinition | None:
+    for suffix in SUFFIXES:
+        if (file := cases.with_name(cases.stem.removesuffix(".cases") + suffix)) != cases:
+            try:
+                return load_agent(file)
+            except NamedError:
+                continue
+    return None
+
+
+def _described(error: ValidationError) -> Iterator[tuple[Place, str, str]]:
+    for problem in error.errors():
+        place, cause = problem["loc"], problem["msg"].removeprefix("Value error, ")
+        hint = HINTS.get(problem["type"], "")
+        if problem["type"] == "extra_forbidden":
+            keys = {name for model in MODELS for name in model.model_fields}
+            is_elsewhere = place[-1] in keys
+            cause = "unknown field"
+            hint = "Check its indentation" if is_elsewhere else _guess(str(place[-1]), keys)
+        yield place, ": ".join(filter(None, [".".join(map(str, place)), cause])), hint
+
+
+def _guess(name: str, known: set[str]) -> str:
+    return "".join(
+        f"Perhaps you meant {each!r}" for each in difflib.get_close_matches(name, known, 1)
+    )

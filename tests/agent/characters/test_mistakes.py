@@ -1,0 +1,67 @@
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from agent.characters.library import BUNDLED, load_agent
+from agent.characters.mistakes import mistakes_in
+from antiphon.cli.app import app
+
+FAULTY = """instructions: Be a guard.
+greting: Halt.
+actions:
+  open:
+    examples: Open up
+    when: "$.[["
+"""
+
+
+def test_check_lists_every_mistake_of_every_file_with_its_line(tmp_path):
+    (tmp_path / "guard.yaml").write_text(FAULTY)
+    (tmp_path / "cook.yaml").write_text("instructions: Cook.\nactions: {fry: {}}\n")
+    (tmp_path / "cook.cases.yaml").write_text(
+        "- text: Hi\n- text: Fry\n  action: fryy\n- says: x\n"
+    )
+    (tmp_path / "more.jsonl").write_text('{"text": "Hi"}\n{"text": \n')
+    result = CliRunner().invoke(app, ["check", str(tmp_path)])
+    *lines, total = result.output.replace(f"{tmp_path}/", "").splitlines()
+    assert [line.partition(": ")[0] for line in lines] == [
+        "cook.cases.yaml:3", "cook.cases.yaml:4", "guard.yaml:2", "guard.yaml:5", "guard.yaml:6",
+        "more.jsonl:2",
+    ]  # fmt: skip
+    assert "'fry'" in lines[0] and "'greeting'" in lines[2]
+    assert (result.exit_code, total) == (1, "Files: 4. Mistakes: 6.")
+
+
+def test_the_projects_own_agents_pass():
+    folders = [BUNDLED, Path(__file__).parents[3] / "examples"]
+    assert CliRunner().invoke(app, ["check", *map(str, folders)]).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "instructions: Host.\nactions:\n  book:\n    examples: [Hello., Can I book a table?]\n",
+        "instructions:\xa0Host.\nactions:\xa0\n\xa0 book:\n\xa0 \xa0 examples:\n"
+        "    -\xa0Hello.\n    - Can I book a table?\n",
+    ],
+)
+def test_a_question_in_brackets_and_pasted_spaces_load(tmp_path, text):
+    (file := tmp_path / "host.yaml").write_text(text)
+    assert load_agent(file).actions["book"].examples == ["Hello.", "Can I book a table?"]
+
+
+@pytest.mark.parametrize(
+    ("second_line", "hint"),
+    [
+        ("greeting: Note: we are shut", "quotes"),
+        ("greeting: {name} is back", "quotes"),
+        ("\tgreeting: Hi", "tabs"),
+        ("hotwords: [ale, mead", "Close the bracket"),
+        ('greeting: "Hi', "Close the quote"),
+    ],
+)
+def test_a_parsers_complaint_has_its_line_and_a_hint(tmp_path, second_line, hint):
+    (file := tmp_path / "host.yaml").write_text(f"instructions: 'Host.'\n{second_line}\n")
+    [mistake] = mistakes_in(file)
+    assert mistake.line == 2 and hint in mistake.hint
