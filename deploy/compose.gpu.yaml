@@ -28,7 +28,7 @@ services:
 
   llm:
     <<: *gpu
-    image: ghcr.io/ggml-org/llama.cpp:server-cuda-b9222
+    image: ghcr.io/ggml-org/llama.cpp:server-cuda-b11580
     command: >-
       -hf bartowski/Qwen_Qwen3.5-9B-GGUF:Q4_K_M --no-mmproj --n-gpu-layers 99
       --parallel 4 --ctx-size 16384 --reasoning off --host 0.0.0.0 --port 8081

@@ -11,7 +11,9 @@ ARGUMENTS = (
     f"--ctx-size 16384 --reasoning off --host 0.0.0.0 --port {PORT}"
 )
 
-image = modal.Image.from_registry("ghcr.io/ggml-org/llama.cpp:server-cuda-b9222", add_python="3.11")
+image = modal.Image.from_registry(
+    "ghcr.io/ggml-org/llama.cpp:server-cuda-b11580", add_python="3.11"
+)
 app = modal.App("antiphon-llm", image=image.entrypoint([]))
 
 

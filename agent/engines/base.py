@@ -127,10 +127,11 @@ class Message:
 
 
 class PromptTooLong(NamedError):
-    def __init__(self, tokens: int, room: int) -> None:
+    def __init__(self, tokens: int | None = None, room: int | None = None) -> None:
+        sizes = f"takes {tokens} tokens and the model has room for {room}"
         super().__init__(
             "prompt_too_long",
-            f"The prompt takes {tokens} tokens and the model has room for {room}. "
+            f"The prompt {sizes if tokens else 'does not fit the model'}. "
             "Shorten the instructions or the state, or raise the model's context.",
         )
 
@@ -240,6 +241,7 @@ class Scale:
     same_person: float  # from here on a caller is named
     new_person: float  # below this a turn is someone else's
     centre: Samples | None = None  # what all voices share
+    cohort: float | None = None  # between a caller and the library voices nearest to them
 
     def unit(self, vectors: Samples) -> Samples:
         return unit(vectors if self.centre is None else vectors - self.centre)

@@ -25,7 +25,7 @@ from agent.engines.base import (
     VoiceDetector,
 )
 from agent.engines.settings import EngineSettings
-from agent.errors import NamedError
+from agent.errors import NamedError, missing_extra
 from agent.runtime.scheduler import STARTUP
 from agent.runtime.tasks import ms_since, now
 
@@ -76,6 +76,7 @@ class Examination:
             cause = error.for_operator
         except Exception as error:
             cause = f"{type(error).__name__}: {error}. Check the settings under '{role}'."
+            cause = str(missing_extra(error) or cause)
         finally:
             if engine:
                 await engine.close()

@@ -55,7 +55,8 @@ class Remote:
     def __init__(self, name: str, role: str, options: RemoteOptions) -> None:
         assert options.url
         self.name = name
-        self._role = role
+        self.role = role
+        self.timeout_s = options.timeout_s
         self._options = options
         url = httpx.URL(options.url.rstrip("/").removesuffix("/v1"))
         self._address = str(url.copy_with(userinfo=b""))
@@ -120,14 +121,14 @@ class Remote:
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise NamedError(
                 "engine_failed",
-                f"{self.name} gave an unexpected answer to {path}. Check {self._role}.url.",
+                f"{self.name} gave an unexpected answer to {path}. Check {self.role}.url.",
             ) from error
 
     def timed_out(self) -> NamedError:
         return NamedError(
             "engine_timeout",
             f"{self.name} sent nothing for {self._options.timeout_s:g} s. "
-            f"If it is only slow to start, raise {self._role}.timeout_s.",
+            f"If it is only slow to start, raise {self.role}.timeout_s.",
         )
 
     async def close(self) -> None:
@@ -153,7 +154,7 @@ class Remote:
                     await response.aclose()
                 if not retries or response.status_code not in NOT_UP_YET:
                     text = body.decode(errors="replace")
-                    raise Refused(self.name, self._role, response.status_code, text)
+                    raise Refused(self.name, self.role, response.status_code, text)
             await asyncio.sleep(delay)
             retries, delay = retries - 1, min(2 * delay, LONGEST_RETRY_S)
 
@@ -166,7 +167,7 @@ class Remote:
         except httpx.HTTPError as error:
             failure = NamedError(
                 "engine_unreachable",
-                f"{self.name} is not answering. Start it, or correct {self._role}.url.",
+                f"{self.name} is not answering. Start it, or correct {self.role}.url.",
             )
             failure.add_note(f"{self._address}: {type(error).__name__}")
             raise failure from error

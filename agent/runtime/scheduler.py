@@ -38,8 +38,10 @@ class Ticket:
     # When its owner would hear silence.
     due: float = field(default_factory=lambda: time.monotonic() + FIRST_SOUND_S)
     is_shared: bool = False  # it holds nothing of a caller's, so its result may be kept on disk
+    is_playing: bool = False  # its sound has begun, so its work comes no faster than it is heard
 
     def due_in(self, seconds: float) -> None:
+        self.is_playing = True
         self.due = time.monotonic() + seconds
 
 
@@ -164,7 +166,7 @@ class Scheduler:
         """Owners who are overdue take turns, so that none starves another."""
         ticket = step.ticket
         due = ticket.due + DRAFT_DELAY_S * (ticket.priority is Priority.DRAFT)
-        served_at, _ = self._turns.get(ticket.owner, (0, 0))
+        served_at = 0 if ticket.is_playing else self._turns.get(ticket.owner, (0, 0))[0]
         return _is_idle(step), max(due, served_at), -step.lane.stage
 
     def _wake(self, changed: Lane) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,13 +28,19 @@ def find_chat_weights(model: str | None, cache_dir: Path) -> ChatWeights:
         return _default(cache_dir)
     if hub.is_local(model):
         path = Path(model).expanduser()
-        files = [path] if path.is_file() else sorted(path.glob("*.gguf"))
+        files = (
+            [path]
+            if path.is_file()
+            else sorted({path / _parts(each.name)[0] for each in path.glob("*.gguf")})
+        )
         if len(files) == 1:
             return ChatWeights(files[0], files[0].name)
         if files:
             raise NamedError("model_unavailable", f"{model} holds several GGUF files. Name one.")
     elif model.endswith(".gguf") and model.count("/") >= 2:
-        return ChatWeights(hub.fetch_file(*_repo_and_file(model)), model)
+        repo, name = _repo_and_file(model)
+        first, *_ = [hub.fetch_file(repo, part) for part in _parts(name)]
+        return ChatWeights(first, model)
     elif "smollm2" not in model.lower():
         raise NamedError(
             "model_unavailable", f"Name a file in {model}, in the form owner/name/file.gguf."
@@ -56,6 +63,13 @@ def _default(cache_dir: Path) -> ChatWeights:
         f"{FALLBACK_CHAT_MODEL} is answering. Set llm.model to a GGUF file for better answers."
     )
     return ChatWeights(fallback.path, fallback.name, notice)
+
+
+def _parts(name: str) -> list[str]:
+    """llama.cpp is given the first, and finds the others beside it."""
+    if not (split := re.fullmatch(r"(.*)-\d{5}-of-(\d{5})\.gguf", name)):
+        return [name]
+    return [f"{split[1]}-{n + 1:05}-of-{split[2]}.gguf" for n in range(int(split[2]))] or [name]
 
 
 def _repo_and_file(model: str) -> tuple[str, str]:

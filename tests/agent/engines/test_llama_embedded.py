@@ -96,7 +96,7 @@ async def test_two_hundred_generations_under_the_whole_grammar_hold_no_forbidden
 
 
 async def test_a_value_from_the_state_that_would_crash_the_grammar_is_refused(model):
-    with pytest.raises(NamedError, match="a value below"):
+    with pytest.raises(NamedError, match="cannot enforce"):
         await answer(model, [Message("user", "Hello")], {"enum": [1, -(2**63)]})
 
 
@@ -140,6 +140,7 @@ async def test_a_shared_prompt_outlives_the_process_and_a_callers_does_not(model
 
 
 async def test_two_answers_written_at_once_are_those_written_alone(model):
-    chats = [[Message("user", f"The capital of {land}?")] for land in ("France", "Japan")]
+    chats = [[Message("user", text)] for text in ("The capital of France?", "Name a big animal.")]
+    alone = [await answer(model, chat, SENTENCE) for chat in chats]
     together = await asyncio.gather(*map(answer, [model] * 2, chats, [SENTENCE] * 2, "ab"))
-    assert "Paris" in together[0] and "Tokyo" in together[1]
+    assert [each[:20] for each in together] == [each[:20] for each in alone]

@@ -75,7 +75,7 @@ async def test_cache_cancelling_control_tokens_and_limits_on_the_real_server(lla
         assert min((await http.post("/tokenize", json=forged)).json()["tokens"]) > 16
 
         with pytest.raises(NamedError) as refusal:
-            await answer(llm, schema=closed_object({"a": {"type": "string", "pattern": "x("}}))
+            await answer(llm, schema=closed_object({"a": {"type": "string", "pattern": "x"}}))
         assert refusal.value.code == "invalid_schema"
 
 

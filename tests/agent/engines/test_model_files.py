@@ -1,5 +1,10 @@
 """Fetching, converting and falling back, with the hub's client replaced."""
 
+import asyncio
+import json
+import sys
+from functools import partial
+
 import httpx
 import numpy as np
 import pytest
@@ -12,6 +17,7 @@ from agent.engines.packaged import PackagedFile
 from agent.engines.settings import EngineSettings
 from agent.errors import NamedError
 from agent.runtime.scheduler import Ticket
+from tests.support.fakes import fake_stack
 
 
 @pytest.fixture
@@ -110,3 +116,53 @@ def test_packaged_weights_with_another_checksum_are_refused(tmp_path, monkeypatc
     with pytest.raises(NamedError, match="wrong checksum"):
         PackagedFile("absent", "1", "weights.onnx", "0" * 64).fetch(tmp_path)
     assert not list(tmp_path.rglob("*.onnx"))
+
+
+def test_every_part_of_a_split_model_is_fetched_and_the_first_is_used(monkeypatch, tmp_path):
+    parts = [f"big-0000{n}-of-00003.gguf" for n in (1, 2, 3)]
+    monkeypatch.setattr(
+        hub, "fetch_file", lambda _, name: (tmp_path / name).touch() or tmp_path / name
+    )
+    assert find_chat_weights(f"some/model/{parts[1]}", tmp_path).path.name == parts[0]
+    assert sorted(file.name for file in tmp_path.iterdir()) == parts
+    assert find_chat_weights(str(tmp_path), tmp_path).path.name == parts[0]
+
+
+async def test_vllm_has_the_card_to_itself_while_it_starts():
+    stack, order = await fake_stack(), []
+
+    async def start(name):
+        order.append(name)
+        await asyncio.sleep(0.001)
+        order.append(name)
+
+    stack.asr.starts_alone = True
+    stack.asr.start, stack.llm.start = partial(start, "asr"), partial(start, "llm")
+    await stack.start()
+    assert order == ["asr", "asr", "llm", "llm"]
+
+
+async def test_a_voice_with_a_phonemizer_of_its_own_speaks_or_names_what_it_needs(
+    tmp_path, monkeypatch
+):
+    """An English voice's weights, declared as Japanese."""
+    file = "en/en_US/john/medium/en_US-john-medium.onnx"
+    weights, settings = (hub.fetch_file("rhasspy/piper-voices", n) for n in (file, f"{file}.json"))
+    (folder := tmp_path / "voices").mkdir()
+    (folder / "ja.onnx").symlink_to(weights)
+    config = json.loads(settings.read_text()) | {"phoneme_type": "japanese"}
+    config["phoneme_id_map"]["ts"] = config["phoneme_id_map"]["s"]
+    (folder / "ja.onnx.json").write_text(json.dumps(config))
+    tts = EngineSettings(tts={"model": str(folder)}, cache_dir=tmp_path / "cache").build("tts")
+    monkeypatch.setitem(sys.modules, "pyopenjtalk", None)
+    with pytest.raises(NamedError, match=r"piper-tts\[ja\]"):
+        await tts.start()
+    monkeypatch.setattr(
+        "piper.PiperVoice.phonemize",
+        lambda _, text: [["ts", "a"] * sum(ord(c) > 255 for c in text)],
+    )
+    await tts.start()
+    first = await anext(tts.speak("あ" * 90, "ja", Ticket("a")))
+    await tts.close()
+    assert tts.voices[0].language == "ja"
+    assert [each.text for each in first.phonemes].count("ts") == 90

@@ -28,7 +28,7 @@ def network(tmp_path):
     onnxruntime.set_seed(0)
     file = f"en/en_US/ljspeech/medium/{FEMALE}.onnx"
     weights, settings = (fetch_file("rhasspy/piper-voices", f) for f in (file, f"{file}.json"))
-    return PiperNetwork(halves_of(weights, tmp_path / "halves"), settings, 2)
+    return PiperNetwork(halves_of(weights, tmp_path / "halves"), settings, 2, tmp_path)
 
 
 def sound_of(network, run):

@@ -25,10 +25,10 @@ from agent.engines.llm.llama_cpp.cache import PrefixCache
 from agent.engines.llm.llama_cpp.options import LlamaCppOptions
 from agent.engines.llm.weights import find_chat_weights
 from agent.errors import NamedError
-from agent.runtime.scheduler import Priority, Ticket
+from agent.runtime.scheduler import Ticket
 
 # Tokens between two chances to stop. Repacked weights take four at a time, and more are no faster.
-CPU_PROMPT_CHUNK, IDLE_PROMPT_CHUNK = 16, 4
+CPU_PROMPT_CHUNK = 4
 GPU_PROMPT_CHUNK = 512
 LEAST_SHARE = 0.05
 # Values at 8 bits would need flash attention, which is a fifth slower on a CPU.
@@ -74,7 +74,7 @@ class EmbeddedLlama(Threaded, ChatModel):
         return llama_cpp.Llama(
             os.fspath(path),
             n_ctx=self._options.context,
-            n_batch=self._chunk,
+            n_batch=max(self._chunk, 16),
             n_gpu_layers=self._options.gpu_layers,
             use_mmap=False,  # repacked weights are a copy, and the mapped ones would stay too
             verbose=False,
@@ -116,25 +116,21 @@ class EmbeddedLlama(Threaded, ChatModel):
     async def _read(self, key: str, prompt: list[int], ticket: Ticket) -> None:
         def steps() -> Iterator[str]:
             if not ticket.is_shared:
-                yield from self._evaluate(key, prompt, ticket)
+                yield from self._evaluate(key, prompt)
             elif not self._cache.is_kept(prompt):
-                yield from self._evaluate(key, prompt, ticket)
+                yield from self._evaluate(key, prompt)
                 self._cache.keep()
 
         async with aclosing(self.worker.stream(ticket, steps)) as chunks:
             async for _ in chunks:
                 pass
 
-    def _evaluate(
-        self, key: str, tokens: list[int], ticket: Ticket, *, for_logits: bool = False
-    ) -> Iterator[str]:
+    def _evaluate(self, key: str, tokens: list[int], *, for_logits: bool = False) -> Iterator[str]:
         """Yields between two chunks, where another conversation may take the model."""
-        is_idle = ticket.priority is Priority.BACKGROUND and not self._options.gpu_layers
-        size = IDLE_PROMPT_CHUNK if is_idle else self._chunk
         while True:
             done = self._cache.reuse(key, tokens[:-1] if for_logits else tokens)
-            self._eval(tokens[done : done + size])
-            if done + size >= len(tokens):
+            self._eval(tokens[done : done + self._chunk])
+            if done + self._chunk >= len(tokens):
                 return
             yield ""
 
@@ -188,7 +184,7 @@ class EmbeddedLlama(Threaded, ChatModel):
         try:
             grammar = LLMatcher(self._grammar_tokenizer, compile_grammar(schema), log_level=0)
         except ValueError as error:  # of a value from the state
-            raise NamedError("invalid_schema", f"The grammar failed: {error}.") from None
+            raise NamedError("invalid_schema", f"With this state, {error}.") from None
         to_text = codecs.getincrementaldecoder("utf-8")(errors="replace").decode
         key, written = _cache_key(ticket.owner, messages), 0
         while not grammar.is_stopped() and written < self._options.max_tokens:
@@ -200,7 +196,7 @@ class EmbeddedLlama(Threaded, ChatModel):
                 allowed = np.frombuffer(grammar.compute_logit_bias(), np.uint8)
                 if grammar.is_error():
                     break
-                yield from self._evaluate(key, prompt, ticket, for_logits=True)
+                yield from self._evaluate(key, prompt, for_logits=True)
                 tokens = [self._sample(allowed, temperature)]
                 if tokens == [self._grammar_tokenizer.eos_token]:
                     return

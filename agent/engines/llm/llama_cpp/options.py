@@ -14,5 +14,5 @@ class LlamaCppOptions(SamplingOptions):
     model: str | None = None  # the default model, which alone may fall back
     context: int = Field(4096, ge=512)
     gpu_layers: int = Field(0, ge=-1)
-    cache_mb: int = Field(256, ge=0)
+    cache_mb: int = Field(192, ge=0)
     threads: Threads

@@ -7,16 +7,15 @@ message. A hybrid model such as Qwen3.5 can rewind its cache to nothing else.
 from __future__ import annotations
 
 import asyncio
-import json
 from collections import Counter, OrderedDict
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-import httpx
-
+from agent.characters.schemas import decodable
 from agent.engines.base import STRONG_FROM_PARAMETERS, ChatModel, Message, PromptTooLong
+from agent.engines.llm.chat_stream import CHAT, read_answer
 from agent.engines.llm.control_tokens import defuse_any
 from agent.engines.llm.llama_server.options import LlamaServerOptions
 from agent.engines.llm.llama_server.process import LlamaProcess
@@ -24,9 +23,8 @@ from agent.engines.llm.weights import find_chat_weights
 from agent.engines.remote import Refused, Remote
 from agent.errors import NamedError
 from agent.runtime.scheduler import Ticket
-from agent.runtime.tasks import now, speculate
+from agent.runtime.tasks import speculate
 
-CHAT = "/v1/chat/completions"
 TEMPLATE_TOKENS, TEMPLATE_TOKENS_PER_MESSAGE = 256, 16  # generous, for an upper bound
 
 
@@ -99,6 +97,7 @@ class LlamaServer(ChatModel):
         *,
         greedy: bool = False,
     ) -> AsyncGenerator[str]:
+        schema = await asyncio.to_thread(decodable, schema)
         request = await self._chat(messages) | {
             "stream": True,
             "max_tokens": self._options.max_tokens,
@@ -109,7 +108,7 @@ class LlamaServer(ChatModel):
             with self._slots.held_by(ticket.owner) as slot:
                 request["id_slot"] = slot
                 async with self._remote.stream("POST", CHAT, json=request) as response:
-                    async for text in self._read(response):
+                    async for text in read_answer(response, self._remote):
                         yield text
         except Refused as refusal:
             if "grammar" in refusal.body or "schema" in refusal.body:
@@ -119,31 +118,6 @@ class LlamaServer(ChatModel):
                     "A pattern needs ^ and $, and lengths must stay under 2,000.",
                 ) from refusal
             raise
-
-    async def _read(self, response: httpx.Response) -> AsyncIterator[str]:
-        heard_at, finish = now(), None
-        async for line in response.aiter_lines():
-            if not line.startswith("data: "):
-                # Keep-alive comments would hide a stalled model from the read time-out.
-                if line and now() - heard_at > self._options.timeout_s:
-                    raise self._remote.timed_out()
-                continue
-            if line == "data: [DONE]":
-                continue
-            with self._remote.expecting(CHAT):
-                event = json.loads(line.removeprefix("data: "))
-                if "error" in event:
-                    raise Refused("llama-server", "llm", int(event["error"]["code"]), line)
-                choice = event["choices"][0] if event["choices"] else {"delta": {}}
-                text, finish = choice["delta"].get("content"), choice.get("finish_reason") or finish
-            if text:
-                yield text
-            heard_at = now()
-        if finish != "stop":
-            raise NamedError(
-                "bad_model_output",
-                "The model's answer was cut off. Raising llm.max_tokens may help.",
-            )
 
     async def _chat(self, messages: Sequence[Message]) -> dict[str, Any]:
         """The request's common part. The server would let a prompt leave no room to answer."""

@@ -25,7 +25,7 @@ _TAPER = np.hanning(FFT + 1)[:-1].astype(np.float32)
 class Resemblyzer(Threaded, SpeakerEmbedder):
     model = "resemblyzer"
     switch_margin = 0.02
-    scale = Scale(same_person=0.785, new_person=0.70)
+    scale = Scale(same_person=0.785, new_person=0.70, cohort=0.645)
 
     def __init__(self, options: EngineOptions, cache_dir: Path) -> None:
         super().__init__("speaker embedder")  # a step is too short to wait for the cores

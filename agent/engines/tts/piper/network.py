@@ -7,9 +7,9 @@ can turn any part of that plan into sound.
 from __future__ import annotations
 
 import json
-import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -18,9 +18,12 @@ from piper import PiperConfig, PiperVoice
 from agent.audio.pcm import Samples
 from agent.engines.native import onnx_session
 from agent.engines.tts.piper.halves import SPEAKER_INPUT
+from agent.errors import NamedError
+from agent.text.languages import language_code
 from agent.text.lipsync import Span
 
 MAX_RUN_PHONEMES = 160  # memory grows with a run, and a few digits can make hundreds of phonemes
+OWN_PHONEMIZERS = {"pinyin": "zh", "japanese": "ja", "thai": "th", "hebrew": "he"}
 CONTEXT_FRAMES = 12  # how far the vocoder looks to each side
 FIRST_CHUNK_FRAMES, LARGEST_CHUNK_FRAMES = 28, 112
 
@@ -44,32 +47,38 @@ class Run:
 
 
 class PiperNetwork:
-    def __init__(self, halves: tuple[Path, Path], settings: Path, threads: int) -> None:
+    def __init__(
+        self, halves: tuple[Path, Path], settings: Path, threads: int, downloads: Path
+    ) -> None:
         self._config = PiperConfig.from_dict(json.loads(settings.read_text(encoding="utf-8")))
         self.rate: int = self._config.sample_rate
         self.hop: int = self._config.hop_length
-        self.espeak_voice: str = self._config.espeak_voice
+        own = OWN_PHONEMIZERS.get(self._config.phoneme_type.value)
+        self.language = own or language_code(self._config.espeak_voice.split("-")[0])
         self._speaker = {}
         if self._config.num_speakers > 1:
             self._speaker = {SPEAKER_INPUT: np.array([self._config.default_speaker_id], np.int64)}
         planner, vocoder = halves
         self._planner = onnx_session(planner, threads)
         self._vocoder = onnx_session(vocoder, threads, optimise=True)
-        self._voice = PiperVoice(self._planner, self._config)
+        self._voice = PiperVoice(self._planner, self._config, download_dir=downloads)
 
     def phonemize(self, text: str) -> list[list[str]]:
         # Piper would read what follows two brackets as raw phonemes.
-        return [each for each in self._voice.phonemize(text.replace("[[", "")) if each]
+        try:
+            return [each for each in self._voice.phonemize(text.replace("[[", "")) if each]
+        except ImportError as error:
+            raise NamedError(
+                "model_unavailable",
+                f"This voice needs {error.name}. Add it: pip install 'piper-tts[{self.language}]'",
+            ) from None
 
     def plan(self, text: str, stretch: float = 1, *, steady: bool = False) -> Iterator[Run]:
         config, noise = self._config, 0 if steady else 1
         scales = [config.noise_scale * noise, config.length_scale * stretch]
         scales.append(config.noise_w_scale * noise)
         for sentence in self.phonemize(text):
-            runs = [sentence]
-            if len(sentence) > MAX_RUN_PHONEMES:
-                runs = [list(run) for run in textwrap.wrap("".join(sentence), MAX_RUN_PHONEMES)]
-            for run in runs:
+            for run in _runs(sentence):
                 yield self._plan([each for each in run if each in config.phoneme_id_map], scales)
 
     def sound(self, run: Run) -> Iterator[Samples]:
@@ -92,9 +101,20 @@ class PiperNetwork:
         }
         latent, durations = self._planner.run(None, inputs | self._speaker)
         edges = np.cumsum([0, *durations.ravel()]) * self.hop
-        table, spans, at = self._config.phoneme_id_map, [], 0
-        for phoneme in ("^", *phonemes):  # each is followed by a pad, which counts as part of it
-            after = min(len(ids), at + len(table[phoneme]) + len(table["_"]))
-            spans.append(Span(phoneme, float(edges[at]), float(edges[after])))
-            at = after
+        # A phoneme's pad counts as part of it. Pinyin has one only after a whole syllable.
+        bare = len(self._voice.phonemes_to_ids([]))
+        lengths = (len(self._voice.phonemes_to_ids([each])) - bare for each in phonemes)
+        opening = bare - len(self._config.phoneme_id_map["$"])
+        bounds = pairwise(edges[[0, *accumulate(lengths, initial=opening)]].tolist())
+        spans = [Span(each, *edge) for each, edge in zip(["^", *phonemes], bounds, strict=True)]
         return Run(latent, spans)
+
+
+def _runs(phonemes: list[str]) -> Iterator[list[str]]:
+    """Cut between words, or after a tone. A phoneme may have several letters."""
+    while len(phonemes) > MAX_RUN_PHONEMES:
+        gaps = [at for at in range(1, MAX_RUN_PHONEMES) if phonemes[at] in tuple(" 12345")]
+        cut = max(gaps, default=MAX_RUN_PHONEMES - 1) + 1
+        yield phonemes[:cut]
+        phonemes = phonemes[cut:]
+    yield phonemes

@@ -26,7 +26,6 @@ from agent.errors import NamedError
 from agent.runtime.scheduler import STARTUP, Ticket
 from agent.runtime.tasks import all_of
 from agent.text.clauses import clauses_of
-from agent.text.languages import language_code
 from agent.text.lipsync import Span, is_sound, word_spans
 
 DEFAULT_VOICES = (
@@ -43,6 +42,13 @@ SAMPLE_TEXT = (
     "Here is your change. I am not sure, but I think it was about noon. "
     "Most people judge the weather from the top of the hill. Let me know if you need more."
 )
+# These voices cannot read English.
+OTHER_SAMPLE_TEXTS = {
+    "zh": "早上好，谢谢你的来电。你想要点什么？那座旧桥今天关了，我们应该走村里的小路。",
+    "ja": "おはようございます。何になさいますか。古い橋は今日は通れません。村の道を行きましょう。",
+    "th": "สวัสดีตอนเช้า ขอบคุณที่โทรมา วันนี้สะพานเก่าปิด เราควรใช้ทางผ่านหมู่บ้าน นี่คือเงินทอนของคุณ",
+    "he": "בוקר טוב, ותודה שהתקשרת. מה תרצה? הגשר הישן סגור היום. כדאי ללכת דרך הכפר.",
+}
 LEVEL_TEXT = "Ah, how are you?"
 
 MAX_RECORDING_S = 60
@@ -74,17 +80,19 @@ class Piper(Threaded, AdaptingSynthesizer):
     async def _measure(self, voice: str) -> None:
         sample = await self.sample(voice)
         traits = await asyncio.to_thread(lambda: measure(sample.at_rate(RATE)))
-        self._traits[voice] = traits.saying(SAMPLE_TEXT)
+        self._traits[voice] = traits.saying(self._text(voice, SAMPLE_TEXT))
 
     def load(self) -> None:
         voices = []
         for name, weights, settings in self._voice_files():
             self._versions[name] = f"{weights.resolve()} {weights.stat().st_mtime_ns}"
             halves = halves_of(weights, self._cache_dir / "piper-2" / self._cache_name(name))
-            network = self._networks[name] = PiperNetwork(halves, settings, self._options.threads)
+            network = self._networks[name] = PiperNetwork(
+                halves, settings, self._options.threads, self._cache_dir
+            )
             self._gains[name] = self._gain(name)
             self._pitch_readers[name] = self._pitch_reader(name)
-            voices.append(Voice(name, language_code(network.espeak_voice.split("-")[0])))
+            voices.append(Voice(name, network.language))
         self.voices = voices
 
     def speak(
@@ -101,7 +109,7 @@ class Piper(Threaded, AdaptingSynthesizer):
         return self.worker.stream(ticket, lambda: self._synthesize(text, voice, adaptation))
 
     async def sample(self, voice: str) -> Sound:
-        return await self.recording(SAMPLE_TEXT, voice)
+        return await self.recording(self._text(voice, SAMPLE_TEXT), voice)
 
     async def recording(self, text: str, voice: str) -> Sound:
         """Made once and kept on disk, since Piper never reads a text twice alike."""
@@ -114,10 +122,13 @@ class Piper(Threaded, AdaptingSynthesizer):
         rate = self._networks[voice].rate
         return await asyncio.to_thread(read_sound_file, path, rate, MAX_RECORDING_S)
 
+    def _text(self, voice: str, english: str) -> str:
+        return OTHER_SAMPLE_TEXTS.get(self._networks[voice].language, english)
+
     def _gain(self, voice: str) -> float:
         def find(partial: Path) -> None:
             network = self._networks[voice]
-            runs = network.plan(LEVEL_TEXT, steady=True)
+            runs = network.plan(self._text(voice, LEVEL_TEXT), steady=True)
             peak = max(np.abs(chunk).max() for run in runs for chunk in network.sound(run))
             partial.write_text(str(LOUDNESS / max(float(peak), 0.01)))
 
@@ -125,7 +136,10 @@ class Piper(Threaded, AdaptingSynthesizer):
 
     def _pitch_reader(self, voice: str) -> PitchReader:
         def fit(partial: Path) -> None:
-            network, clauses = self._networks[voice], clauses_of(SAMPLE_TEXT, verbatim=True)
+            network, clauses = (
+                self._networks[voice],
+                clauses_of(self._text(voice, SAMPLE_TEXT), verbatim=True),
+            )
             runs = [run for clause in clauses for run in network.plan(clause)]
             with partial.open("wb") as file:  # given a path, numpy would add its own suffix
                 np.save(file, PitchReader.fit(network, runs).weights)
