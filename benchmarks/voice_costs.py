@@ -8,12 +8,13 @@ from contextlib import aclosing
 
 import numpy as np
 
-from agent.audio.acoustics import BANDS_HZ
+from agent.audio.acoustics import BANDS_HZ, PITCHES_HZ
 from agent.audio.adaptation import Adaptation
 from agent.engines.settings import EngineSettings
 from agent.engines.speaker.resemblyzer import HIDDEN, Resemblyzer
 from agent.engines.tts.piper.synthesizer import Piper
 from agent.runtime.scheduler import Ticket
+from agent.voices.profile import COPIES, Profile
 from sessions.persistence.db.voices import Enrolled, Person
 from sessions.speakers.directory import Directory
 
@@ -23,7 +24,10 @@ CLAUSE = "That sounds like a good idea."
 
 def lookup() -> None:
     vectors = np.random.default_rng(0).random((ENROLLED, HIDDEN), np.float32)
-    people = [(Person(str(n), str(n), 0, 0), vector) for n, vector in enumerate(vectors)]
+    profiles = (
+        Profile(np.tile(each, (COPIES, 1)), np.zeros(len(PITCHES_HZ), "f4")) for each in vectors
+    )
+    people = [(Person(str(n), str(n), 0, 0), each.packed()) for n, each in enumerate(profiles)]
     directory, times = Directory(Enrolled(0, people, None), Resemblyzer.scale), []
     for vector in vectors[:ROUNDS]:
         began = time.perf_counter()

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import asyncio
 from collections import defaultdict
-from itertools import cycle
+from itertools import combinations, cycle
 from pathlib import Path
 from typing import Any
 
@@ -133,6 +133,20 @@ async def likeness(url: str, speakers: dict[str, Rows], turns: int, rounds: int)
         )
 
 
+async def bounds(url: str, speakers: dict[str, Rows]) -> None:
+    """What the cosine is for real people. A speaker's sex is guessed from their pitch."""
+    routes, vectors, is_high = Routes(url), {}, {}
+    for name, rows in speakers.items():
+        request = {"input": [wav_data_uri(sound_of(row)) for row in rows]}
+        answer = (await routes.request("POST", "/v1/embeddings", json=request)).json()
+        vectors[name] = np.array([each["embedding"] for each in answer["data"]])
+        is_high[name] = np.median([pitch_of(sound_of(row).samples) for row in rows]) > 160
+    alike = [(a, b) for a, b in combinations(speakers, 2) if is_high[a] == is_high[b]]
+    floor = np.mean([(vectors[a] @ vectors[b].T).mean() for a, b in alike])
+    ceiling = np.mean([a @ b for own in vectors.values() for a, b in combinations(own, 2)])
+    print(f"Cosine: another speaker of the same sex {floor:.3f}, the same speaker {ceiling:.3f}")
+
+
 def sound_of(row: dict[str, Any]) -> Sound:
     return Sound(decode(row["pcm"], "pcm16"), RATE)
 
@@ -164,6 +178,7 @@ def main(
     if "naming" in parts:
         asyncio.run(naming(url, speakers, clips(folder, "noise")))
     if "likeness" in parts:
+        asyncio.run(bounds(url, speakers))
         asyncio.run(likeness(url, speakers, turns, rounds))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from agent.errors import NamedError
 
@@ -21,10 +21,20 @@ class Permissions:
     expired: bool = False  # good only for resuming the call that it opened
     player: str | None = None
 
+    @property
+    def allowed(self) -> tuple[Grant, ...]:
+        implied = {*self.grants, *(["enroll"] if "voices" in self.grants else [])}
+        return tuple(grant for grant in get_args(Grant) if grant in implied or not self.token_id)
+
+    def owner(self, player: str | None) -> str | None:
+        """Whose an enrolled voice is. A token decides that; the key may name any player."""
+        if player := self.player if self.token_id else player:
+            return f"player {player}"
+        return self.token_id and f"token {self.token_id}"
+
     def check(self, grant: Grant | None) -> None:
         """None is what only the key may do."""
-        allowed = grant in self.grants or (grant == "enroll" and "voices" in self.grants)
-        if self.token_id and not allowed:
+        if self.token_id and grant not in self.allowed:
             needs = f"the key, or a token with the grant {grant!r}" if grant else "the key itself"
             raise NamedError("forbidden", f"This needs {needs}.")
 

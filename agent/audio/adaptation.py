@@ -65,7 +65,7 @@ def adapt(voice: Traits, caller: Traits) -> Adaptation:
     semitones = semitones_between(voice, caller) - _likely_error(caller)
     pitch = 2 ** (np.clip(semitones, -MAX_SEMITONES, MAX_SEMITONES) / 12)
     formants = pitch**FORMANTS_FOLLOW
-    stretch = voice.letters_per_s / caller.letters_per_s if caller.letters else 1
+    stretch = voice.letters_per_s / caller.letters_per_s if caller.letters and voice.letters else 1
     moved = np.interp(BANDS_HZ / formants, BANDS_HZ, voice.timbre)
     decibels = TIMBRE_SHARE * (caller.timbre - moved)
     decibels = (decibels - np.median(decibels)).clip(-MAX_DECIBELS, MAX_DECIBELS)

@@ -43,11 +43,16 @@ class Sifted:
 
 
 def is_clipped(samples: Samples) -> bool:
-    """Flat tops put many samples near the peak, at whatever level the file was saved."""
+    """Flat tops put many samples near the peak, at whatever level the file was saved.
+
+    So does a limiter, but its round tops leave more samples just below them than on them.
+    """
     if not len(samples):
         return False
-    common, rare = np.percentile(np.abs(samples), [98, 99.9])
-    return bool(common > 0.88 * rare > 0)
+    levels = np.abs(samples)
+    peak = np.percentile(levels, 99.9)
+    on_top, high = np.mean(levels > 0.88 * peak), np.mean(levels > 0.6 * peak)
+    return bool(on_top > 0.02 and on_top > high - on_top)
 
 
 def best_of(recordings: Iterable[Recording], max_seconds: float) -> tuple[Recording, ...]:

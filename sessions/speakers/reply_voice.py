@@ -17,7 +17,7 @@ from sessions.conversation.characters import CALLERS_OWN, Character, Characters
 from sessions.conversation.user_turn import UserTurn
 from sessions.protocol.events import Error, VoiceEnrolled, VoiceMatched
 from sessions.protocol.outbox import Outbox
-from sessions.speakers.directory import People
+from sessions.speakers.people import People
 from sessions.speakers.tracker import Speaker
 
 MAX_ENROLMENTS = 8  # in one call
@@ -47,28 +47,36 @@ class ReplyVoice:
         *,
         consent: bool,
     ) -> None:
-        self.notices = []
+        self.notices: list[str] = []
         self.speaker = speaker
-        self._cloner = None
-        if any(character.voice == "clone" for character in characters.members.values()):
-            if not consent:
-                raise NamedError("consent_required", "The voice 'clone' needs consent: true.")
-            if isinstance(stack.tts, CloningSynthesizer):
-                self._cloner = stack.tts
-            else:
-                self.notices.append(f"{stack.tts.model} cannot clone, so the voice is matched.")
+        self._cloner: CloningSynthesizer | None = None
         self._stack = stack
+        if any(character.voice == "clone" for character in characters.members.values()):
+            self.allow("clone", consent=consent)
         self._people = people
         self._outbox = outbox
         self._ticket = Ticket(owner)
         self._print = PrintMaker(stack.embedder, self._ticket)
         # The last turn, which may reopen, and what was known before it.
         self._before = ("", self.speaker)
+        self._chosen: tuple[object, Choice] | None = None  # the last, and what it was made from
         self._clone: str | None = None
         self._announced: VoiceMatched | None = None
         self._enrolments = 0
         people.watchers.add(self._forget_the_deleted)
         self._forget_the_deleted()
+
+    def allow(self, voice: str, *, consent: bool) -> None:
+        """Raises `NamedError` for a voice that this call cannot have."""
+        tts = self._stack.tts
+        if voice not in CALLERS_OWN:
+            self._stack.library.check(voice)
+        elif voice == "clone" and not consent:
+            raise NamedError("consent_required", "The voice 'clone' needs consent: true.")
+        elif voice == "clone" and isinstance(tts, CloningSynthesizer):
+            self._cloner = tts
+        elif voice == "clone" and not self.notices:
+            self.notices.append(f"{tts.model} cannot clone, so the voice is matched.")
 
     def open_turn(self) -> None:
         self._print = PrintMaker(self._stack.embedder, self._ticket)
@@ -86,6 +94,12 @@ class ReplyVoice:
         """As if this turn were final. It changes nothing, so a draft may ask."""
         turn_id, before = self._before
         speaker = before if turn.turn_id == turn_id else self.speaker
+        basis = (turn, text, speaker, self._people.directory, turn.character.voice)
+        if self._chosen is None or self._chosen[0] != basis:
+            self._chosen = (basis, await self._choose(turn, text, language, speaker))
+        return self._chosen[1]
+
+    async def _choose(self, turn: UserTurn, text: str, language: str, speaker: Speaker) -> Choice:
         reference, failure = None, None
         try:
             if turn.voiceprint and turn.audio is not None:
@@ -98,6 +112,7 @@ class ReplyVoice:
         return Choice(self._manner(turn.character, language, speaker), speaker, reference, failure)
 
     def adopt(self, turn: UserTurn, choice: Choice) -> Manner:
+        self._chosen = None
         if choice.failure:
             self._outbox.put(Error.of(choice.failure))
         if turn.turn_id != self._before[0]:
@@ -123,12 +138,12 @@ class ReplyVoice:
         if self._enrolments + running >= MAX_ENROLMENTS:
             raise NamedError("too_many_voices", f"A call may enrol {MAX_ENROLMENTS} voices.")
 
-    async def enrol(self, name: str) -> VoiceEnrolled:
+    async def enrol(self, name: str, owner: str | None) -> VoiceEnrolled:
         ticket, number = Ticket(self._ticket.owner, Priority.BACKGROUND), self.speaker.number
         try:
             heard = self.speaker.recordings
             unclipped = [each for each in heard if not is_clipped(each.samples)]
-            person = await self._people.enrol(name, unclipped or heard, ticket)
+            person = await self._people.enrol(name, unclipped or heard, ticket, owner)
         except Exception as error:
             raise named(error, "speaker embedder") from None
         self._enrolments += 1
@@ -136,12 +151,25 @@ class ReplyVoice:
             self.speaker = replace(self.speaker, person=person)
         return VoiceEnrolled(person.id, name)
 
+    async def forget(self, owner: str | None, *, unowned_too: bool) -> list[str]:
+        """What the owner enrolled, and perhaps the ownerless copies of whoever is recognised."""
+        people, person, heard = (
+            await self._people.owned_by(owner),
+            self.speaker.person,
+            self.speaker.voiceprint,
+        )
+        if unowned_too and person and heard:
+            copies = self._people.directory.same_as(heard.vector, person.name, None)
+            people += [each for each in copies if each.owner is None]
+        await self._people.forget(*(ids := [each.id for each in people]))
+        return ids
+
     def close(self) -> None:
         self._people.watchers.discard(self._forget_the_deleted)
         self._print.close()
         self._drop_clone()
         # At once, rather than when the garbage collector gets to the session.
-        self.speaker = Speaker()
+        self.speaker, self._chosen = Speaker(), None
         self._before = ("", self.speaker)
         self.open_turn()
 

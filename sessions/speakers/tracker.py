@@ -26,6 +26,7 @@ class Speaker:
     voiceprint: Voiceprint | None = None
     recordings: tuple[Recording, ...] = ()
     person: Person | None = None
+    usual_pitches: Samples | None = None  # from their enrolment
     manner: Manner | None = None
     score: float = 0
     adapted_at_s: float = 0
@@ -52,12 +53,18 @@ class Speaker:
             heard = known + heard
         kept = best_of([*speaker.recordings, turn], MAX_REFERENCE_S)
         person = directory.identify(heard.vector)
-        return replace(speaker, voiceprint=heard, recordings=kept, person=person)
+        pitches = directory.profiles[person.id].pitches if person else None
+        return replace(
+            speaker, voiceprint=heard, recordings=kept, person=person, usual_pitches=pitches
+        )
 
     def matched(self, stack: Stack, language: str) -> Speaker:
         """With the library voice that suits them, which changes only for a clearly better one."""
         if (heard := self.voiceprint) is None:
             return self
+        if self.person and self.usual_pitches is not None:
+            pitches = heard.traits.pitches + self.usual_pitches
+            heard = replace(heard, traits=replace(heard.traits, pitches=pitches))
         is_guess = self.manner is None or 0 < self.adapted_at_s < MIN_TURN_S
         current = None if is_guess or not self.manner else self.manner.voice
         voice, score = stack.library.nearest(heard, language, current)

@@ -13,9 +13,12 @@ from agent.errors import NamedError
 from agent.replies.stack import Stack
 from agent.runtime.scheduler import Ticket
 from agent.voices.enrolment import Name, recordings_of
+from sessions.permissions import Permissions
 from sessions.persistence.db.voices import Person
+from sessions.protocol.commands import Player
 from web.api.endpoint import Endpoint, validated
 from web.api.forms import form_of, sounds_in
+from web.auth import credential_of
 from web.service import Service
 
 MAX_SECONDS = 300  # of all the files together
@@ -24,10 +27,21 @@ MAX_SECONDS = 300  # of all the files together
 class _Enrolment(BaseModel):
     name: Name
     consent: bool = False
+    player: Player | None = None
+
+
+class _Mine(BaseModel):
+    player: Player | None = None
+    memories: bool = False
 
 
 def _described(person: Person) -> dict[str, object]:
-    return asdict(person) | {"voice": person.id, "kind": "enrolled"}
+    shown = {key: value for key, value in asdict(person).items() if key != "owner"}
+    return shown | {"voice": person.id, "kind": "enrolled"}
+
+
+def _permissions(request: Request) -> Permissions:
+    return Service.of(request).access.permissions(credential_of(request))
 
 
 async def _list(request: Request, stack: Stack, ticket: Ticket) -> Response:
@@ -48,18 +62,36 @@ async def _enrol(request: Request, stack: Stack, ticket: Ticket) -> Response:
             raise NamedError("consent_required", "Send consent=true once the speaker has agreed.")
         sounds = await sounds_in(form, "audio", MAX_SECONDS)
     recordings = await recordings_of([sound.samples for sound in sounds], stack, ticket)
-    person = await Service.of(request).people.enrol(asked.name, recordings, ticket)
+    owner = _permissions(request).owner(asked.player)
+    person = await Service.of(request).people.enrol(asked.name, recordings, ticket, owner)
     return JSONResponse(_described(person))
 
 
 async def _forget(request: Request, stack: Stack, ticket: Ticket) -> Response:
-    voice = request.path_params["voice"]
-    await Service.of(request).people.forget(voice)
+    voice, people = request.path_params["voice"], Service.of(request).people
+    permissions = _permissions(request)
+    if voice not in [each.id for each in await people.owned_by(permissions.owner(None))]:
+        permissions.check("voices")
+    await people.forget(voice)
     return JSONResponse({"id": voice, "deleted": True})
+
+
+async def _mine(request: Request, stack: Stack, ticket: Ticket) -> Response:
+    service, asked = Service.of(request), validated(_Mine, dict(request.query_params))
+    permissions = _permissions(request)
+    owned = await service.people.owned_by(permissions.owner(asked.player))
+    if request.method != "DELETE":
+        listed = {"object": "list", "data": list(map(_described, owned))}
+        return JSONResponse(listed, headers={"Cache-Control": "no-store"})
+    await service.people.forget(*(ids := [each.id for each in owned]))
+    player = permissions.player if permissions.token_id else asked.player
+    count = await service.memories.erase(player) if asked.memories and player else 0
+    return JSONResponse({"voices": ids, "memories": count, "deleted": True})
 
 
 list_voices = Endpoint(_list, "server", max_bytes=0, grant="voices")
 enrol_voice = Endpoint(_enrol, "speaker embedder", max_bytes=None, grant="enroll")
 forget_voice = Endpoint(
-    _forget, "server", max_bytes=0, statuses={"unknown_voice": 404}, grant="voices"
+    _forget, "server", max_bytes=0, statuses={"unknown_voice": 404}, grant="any"
 )
+own_voices = Endpoint(_mine, "server", max_bytes=0, grant="any")

@@ -13,6 +13,7 @@ voices = sa.Table(
     sa.Column("name", sa.Text, nullable=False),
     sa.Column("seconds", sa.Double, nullable=False),
     sa.Column("consented_at", sa.Double, nullable=False),
+    sa.Column("owner", sa.String(160)),  # see `Permissions.owner`
 )
 recordings = sa.Table(
     "recordings",

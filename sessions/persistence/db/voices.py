@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ import sqlalchemy as sa
 from agent.audio.pcm import RATE, Samples
 from agent.engines.base import Scale
 from agent.errors import NamedError
+from agent.voices.profile import VERSION
 from agent.voices.recordings import Recording
 from sessions.persistence.db import tables
 from sessions.persistence.db.database import Database
@@ -25,12 +26,13 @@ class Person:
     name: str
     seconds: float
     consented_at: float
+    owner: str | None = None
 
 
 @dataclass(frozen=True)
 class Enrolled:
     revision: int
-    people: list[tuple[Person, Samples | None]]  # None: this model has not embedded them yet
+    people: list[tuple[Person, Samples | None]]  # a packed profile, once there is one
     scale: Scale | None
 
 
@@ -38,12 +40,19 @@ class VoiceStore:
     def __init__(self, database: Database, model: str) -> None:
         self._database = database
         self._model = model
+        self._profiles = f"{model} {VERSION}"  # what their rows in `vectors` are filed under
 
     async def add(
-        self, person: Person, recordings: Sequence[Recording], vector: Samples, limit: int
+        self,
+        person: Person,
+        recordings: Sequence[Recording],
+        vector: Samples,
+        limit: int,
+        replaces: Collection[str] = (),
     ) -> None:
         def insert(connection: sa.Connection) -> None:
             _raise_revision(connection)
+            connection.execute(tables.voices.delete().where(tables.voices.c.id.in_(replaces)))
             count = connection.scalar(sa.select(sa.func.count()).select_from(tables.voices))
             if (count or 0) >= limit:
                 raise NamedError("too_many_voices", f"{limit} voices are enrolled. Delete some.")
@@ -53,7 +62,7 @@ class VoiceStore:
                 connection.execute(tables.recordings.insert().values(voice_id=person.id, **row))
             self._insert_vector(connection, person.id, vector)
 
-        await self._database.run(insert)
+        await self._database.run(insert, erases=bool(replaces))
 
     async def add_vector(self, voice_id: str, vector: Samples) -> None:
         def insert(connection: sa.Connection) -> None:
@@ -65,10 +74,10 @@ class VoiceStore:
 
         await self._database.run(insert)
 
-    async def delete(self, voice_id: str) -> None:
+    async def delete(self, voice_ids: Collection[str]) -> None:
         def delete(connection: sa.Connection) -> None:
             _raise_revision(connection)
-            connection.execute(tables.voices.delete().where(tables.voices.c.id == voice_id))
+            connection.execute(tables.voices.delete().where(tables.voices.c.id.in_(voice_ids)))
 
         await self._database.run(delete, erases=True)
 
@@ -77,7 +86,8 @@ class VoiceStore:
             _raise_revision(connection)
             connection.execute(tables.scales.delete().where(tables.scales.c.model == self._model))
             centre = None if scale.centre is None else _packed(scale.centre)
-            row = vars(scale) | {"model": self._model, "centre": centre}
+            row: dict[str, Any] = {"same_person": scale.same_person, "new_person": scale.new_person}
+            row |= {"model": self._model, "centre": centre}
             connection.execute(tables.scales.insert().values(row))
 
         await self._database.run(replace)
@@ -98,7 +108,7 @@ class VoiceStore:
             if latest == revision:
                 return None
             rows = connection.execute(self._with_vectors().order_by(tables.voices.c.consented_at))
-            people = [(Person(*row[:4]), _unpacked(row.vector)) for row in rows]
+            people = [(Person(*row[:5]), _unpacked(row.vector)) for row in rows]
             own = tables.scales.select().where(tables.scales.c.model == self._model)
             row = connection.execute(own).first()
             scale = Scale(row.same_person, row.new_person, _unpacked(row.centre)) if row else None
@@ -108,11 +118,11 @@ class VoiceStore:
 
     def _with_vectors(self) -> sa.Select[*tuple[Any, ...]]:
         voices, vectors = tables.voices, tables.vectors
-        own = (vectors.c.voice_id == voices.c.id) & (vectors.c.model == self._model)
+        own = (vectors.c.voice_id == voices.c.id) & (vectors.c.model == self._profiles)
         return sa.select(voices, vectors.c.vector).select_from(voices.outerjoin(vectors, own))
 
     def _insert_vector(self, connection: sa.Connection, voice_id: str, vector: Samples) -> None:
-        row = {"voice_id": voice_id, "model": self._model, "vector": _packed(vector)}
+        row = {"voice_id": voice_id, "model": self._profiles, "vector": _packed(vector)}
         connection.execute(tables.vectors.insert().values(row))
 
 

@@ -56,7 +56,10 @@ def postgres():
 def nginx(folder, replicas):
     config, port = (Path(__file__).parents[3] / "deploy/nginx.conf").read_text(), free_port()
     for number, replica in enumerate(replicas, 1):
-        config = config.replace(f"antiphon-{number}:8000", replica.url.removeprefix("http://"))
+        config = config.replace(
+            f"antiphon-{number}:8000 resolve", replica.url.removeprefix("http://")
+        )
+    config = config.replace("resolver 127.0.0.11 valid=5s;", "")  # there are no names left
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     scratch = "".join(f"{kind}_temp_path {folder / kind};" for kind in kinds)
     config = config.replace("listen 8080;", f"listen 127.0.0.1:{port};")

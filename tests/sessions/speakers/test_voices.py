@@ -6,12 +6,14 @@ import subprocess
 import sys
 from contextlib import asynccontextmanager, closing
 
+import httpx
 import numpy as np
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.ndimage import maximum_filter1d
 
 from agent.audio.acoustics import BANDS_HZ, measure
 from agent.audio.adaptation import Adaptation, filtered
@@ -23,9 +25,10 @@ from agent.voices.calibration import calibrate
 from agent.voices.recordings import Recording, best_of, is_clipped
 from sessions.persistence.db import tables
 from sessions.persistence.db.database import FILE_NAME, Database
-from sessions.speakers.directory import People
+from sessions.speakers.people import People
 from tests.support.fakes import FakeSynthesizer, fake_stack, hush, speech
 from tests.support.line import dial
+from tests.support.servers import app_server
 from tests.support.virtual_time import on_virtual_clock
 
 TICKET = Ticket("test")
@@ -58,7 +61,7 @@ async def opened(folder, stack=None, max_voices=3):
 
 def recorded(text, times=1):
     samples = decode(speech(" ".join([text] * times)), "pcm16")
-    samples[: len(samples) // 200] = 0.5  # a peak, as flat levels look clipped
+    samples[: len(samples) // 200] = 0.9  # a peak, as flat levels look clipped
     return [Recording(samples, text)]
 
 
@@ -171,14 +174,62 @@ async def test_the_call_goes_on_during_an_enrolment_which_outlasts_a_hang_up(tmp
         assert len(shared["people"].directory.people) == 1
 
 
+@on_virtual_clock
+async def test_enrolling_again_improves_one_voice_and_a_name_alone_merges_nobody(tmp_path):
+    async with opened(tmp_path, max_voices=9) as shared:
+        enrol = shared["people"].enrol
+        first = await enrol("Ada", recorded(ADA), TICKET, "player a")
+        await enrol("Ada", recorded(ADA, 2), TICKET, "player a")
+        again = await enrol("Ada L", recorded(ADA, 2), TICKET, "player a")
+        assert (again.id, again.name, again.seconds) == (first.id, "Ada L", pytest.approx(7.7))
+        others = [
+            await enrol("Ada L", recorded(BOB), TICKET, "player a"),
+            await enrol("Ada L", recorded(ADA), TICKET, "player b"),
+        ]
+        assert set(shared["people"].directory.people) == {each.id for each in [first, *others]}
+        assert len(shared["people"].directory.people) == 3
+
+
+@on_virtual_clock
+async def test_the_voice_and_the_kind_of_turn_can_change_within_a_call():
+    async with dial() as line:
+        await line.send("session.update", voice="high", turn_detection="manual")
+        await line.say("hello", then_ms=3000)
+        assert not line.seen("reply.started")
+        await line.send("session.update", turn_detection="auto")
+        await line.wait("reply.done")
+        await line.send("session.update", voice="match")
+        await line.say(ADA, then_ms=5000)
+        assert line.values("reply.started", "voice") == ["high", "low"]
+        for voice, cause in (("nobody", "no voice"), ("clone", "consent")):
+            with pytest.raises(NamedError, match=cause):
+                await line.send("session.update", voice=voice)
+
+
+async def test_a_token_sees_and_forgets_only_what_it_enrolled():
+    async with app_server(await fake_stack(), api_key="key") as server:
+        people, access = server.service.people, server.service.access
+        tokens = [access.mint([], ["enroll"], 60, player)[0] for player in ("a", None)]
+        owners = [access.permissions(token).owner("b") for token in tokens]
+        ada, bob = [await people.enrol("Sam", recorded(ADA), TICKET, owner) for owner in owners]
+        headers = {"Authorization": f"Bearer {tokens[1]}"}
+        async with httpx.AsyncClient(base_url=f"{server.url}/v1", headers=headers) as http:
+            [own] = (await http.get("/voices/mine?player=a")).json()["data"]
+            assert own["id"] == bob.id and "owner" not in own
+            assert (await http.get("/voices")).status_code == 403
+            assert (await http.delete(f"/voices/{ada.id}")).status_code == 403
+            assert (await http.delete("/voices/mine?player=a")).json()["voices"] == [bob.id]
+        assert list(people.directory.people) == [ada.id]
+
+
 ENROL_FOR_EVER = """
-import asyncio, pathlib, sys
+import asyncio, pathlib, sys, uuid
 from tests.sessions.speakers.test_voices import *
 
 async def main():
     async with opened(pathlib.Path(sys.argv[1]), max_voices=10_000) as shared:
         while True:
-            person = await shared["people"].enrol("Ada", recorded(ADA) * 3, TICKET)
+            person = await shared["people"].enrol(uuid.uuid4().hex, recorded(ADA) * 3, TICKET)
             print(person.id, flush=True)
 
 asyncio.run(main())
@@ -254,3 +305,37 @@ def test_the_clearest_recordings_are_kept(recording):
     assert is_clipped(clipped) and not is_clipped(clean)
     takes = [Recording(noisy, "noisy"), Recording(clipped, "clipped"), Recording(clean, "clean")]
     assert [each.text for each in best_of(takes, 1.5 * takes[0].seconds)] == ["clean"]
+
+
+def test_speech_through_a_limiter_is_not_clipped(recording):
+    clean = recording("The old bridge is closed today.").at_rate(RATE)
+    envelope = maximum_filter1d(np.abs(clean), RATE // 100)
+    limited = clean / np.maximum(envelope, envelope.max() / 16) / 2
+    common, rare = np.percentile(np.abs(limited), [98, 99.9])
+    assert common > 0.88 * rare and not is_clipped(limited)
+
+
+@on_virtual_clock
+async def test_the_voice_is_chosen_once_a_turn(monkeypatch):
+    async with dial() as line:
+        asked, nearest = [], line.stack.library.nearest
+        monkeypatch.setattr(
+            line.stack.library, "nearest", lambda *a: asked.append(a) or nearest(*a)
+        )
+        await line.say(ADA, then_ms=5000)
+        assert len(asked) == 1
+
+
+@on_virtual_clock
+async def test_a_voice_stored_with_one_vector_and_no_owner_is_still_recognised(tmp_path):
+    async with opened(tmp_path) as shared:
+        await shared["people"].enrol("Ada", recorded(ADA), TICKET)
+    with closing(sqlite3.connect(tmp_path / FILE_NAME)) as database, database:
+        database.execute("UPDATE vectors SET model = 'fake', vector = substr(vector, 1, 8)")
+        database.execute("ALTER TABLE voices DROP COLUMN owner")
+        database.execute("UPDATE alembic_version SET version_num = '0004'")
+    async with opened(tmp_path) as shared, dial(**shared) as line:
+        await line.say(ADA, then_ms=5000)
+        assert line.values("voice.matched", "caller") == ["Ada"]
+        await line.send("voice.forget")
+        assert not shared["people"].directory.people
