@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from agent.characters.definition import parse_agent
+from agent.characters.definition import AgentDefinition, parse_agent
 from agent.characters.library import AgentLibrary, LoadedAgent
+from agent.characters.rules import Rules
 from agent.engines.base import Threaded
 from agent.errors import NamedError
 from agent.runtime.scheduler import SCHEDULER
@@ -99,6 +100,7 @@ class Registry:
                 if start.player not in (None, permissions.player):
                     notice = "player was ignored, since the token decides who the player is."
                 start = start.model_copy(update={"player": permissions.player})
+            await asyncio.to_thread(_check_state, loaded.agent, start.state)
             memory = await self._memory(start, loaded)
             await self.gate.wait_for_room()
             admission = Admission(token, permissions, memory=memory, notice=notice)
@@ -212,3 +214,9 @@ class Registry:
             )
         permissions.check_agent(agent or self._agents.default)
         return await asyncio.to_thread(self._agents.get, agent)
+
+
+def _check_state(agent: AgentDefinition, state: dict[str, Any] | None) -> None:
+    """Refuses at the start what would fail every turn."""
+    for character in agent.members.values():
+        Rules(character).moves(agent.first_state if state is None else state)

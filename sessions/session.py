@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import assert_never
 
 from agent.audio.adaptation import Manner
+from agent.audio.canceller import Canceller
 from agent.audio.pcm import InputFormat, OutputFormat
 from agent.characters.library import LoadedAgent
 from agent.characters.scripted import fill
@@ -33,7 +34,7 @@ from sessions.protocol.outbox import Outbox
 from sessions.replying.requests import Rank, ReplyRequest
 from sessions.replying.scheduler import Scheduler
 from sessions.settings import Limits, TurnSettings
-from sessions.speakers.directory import People
+from sessions.speakers.people import People
 from sessions.speakers.reply_voice import ReplyVoice
 from sessions.speakers.tracker import Speaker
 
@@ -114,6 +115,8 @@ class Session:
             state=state if len(as_text(state).encode()) <= MAX_ECHOED_STATE_BYTES else None,
             missed=0,
             player_name=self._player_name(self.characters.addressed),
+            grants=self.permissions.allowed,
+            resume_window_s=shared.limits.resume_window_s,
         )
 
     def listen(
@@ -125,8 +128,17 @@ class Session:
         manual: bool,
     ) -> None:
         self.audio_in, self.audio_out, self.turns = audio_in, audio_out, turns
+        echo, noise = self.start.echo_cancellation, self.start.noise_suppression
+        canceller = Canceller(echo=echo, noise=noise) if echo or noise else None
         self.caller = ListeningController(
-            self._stack, turns, self, self.characters, self.voice, self.scheduler, manual=manual
+            self._stack,
+            turns,
+            self,
+            self.characters,
+            self.voice,
+            self.scheduler,
+            manual=manual,
+            canceller=canceller,
         )
 
     @property
@@ -188,6 +200,12 @@ class Session:
                 self._enrolments = [task for task in self._enrolments if not task.done()]
                 self.voice.check_enrolments(len(self._enrolments))
                 self._enrolments.append(self.tasks.spawn(self._enrol(command)))
+            case commands.Forget():
+                owner, may_delete_any = self._owner, "voices" in self.permissions.allowed
+                forgotten = await self.voice.forget(owner, unowned_too=may_delete_any)
+                self.outbox.put(events.VoiceForgotten(forgotten, command.ref))
+            case commands.Update():
+                await self._update(command)
             case commands.Ping():
                 self.outbox.put(events.Pong(command.ref))
             case commands.Start():
@@ -215,10 +233,28 @@ class Session:
         self.voice.close()
         self.tasks.close()
 
+    @property
+    def _owner(self) -> str | None:
+        return self.permissions.owner(self.start.player)
+
+    async def _update(self, wanted: commands.Update) -> None:
+        """The voice is that of the agent itself, as at the start. A running reply keeps its own."""
+        own, consent = self.characters.members.get(None), wanted.consent or self.start.consent
+        if wanted.voice:
+            self.voice.allow(wanted.voice, consent=consent)
+            self.start = self.start.model_copy(update={"voice": wanted.voice, "consent": consent})
+            if own:
+                own.voice = wanted.voice
+        if wanted.turn_detection not in (None, self.start.turn_detection):
+            await self.caller.set_manual(wanted.turn_detection == "manual")
+            self.start = self.start.model_copy(update={"turn_detection": wanted.turn_detection})
+        voice = (own or self.characters.addressed).voice
+        self.outbox.put(events.Updated(voice, self.start.turn_detection, wanted.ref))
+
     async def _enrol(self, command: commands.Enroll) -> None:
         await self.caller.wait_for_transcripts()
         try:
-            self.outbox.put(await self.voice.enrol(command.name))
+            self.outbox.put(await self.voice.enrol(command.name, self._owner))
         except NamedError as error:
             self.outbox.put(events.Error.of(error, command.ref))
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import AsyncIterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 import soxr
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 Samples = NDArray[np.float32]
 Encoding = Literal["pcm16", "float32", "mulaw", "alaw"]
@@ -17,6 +17,8 @@ Encoding = Literal["pcm16", "float32", "mulaw", "alaw"]
 RATE = 16_000  # everything that listens does so at this rate
 SAMPLES_PER_MS = RATE // 1000
 SAMPLE_BYTES: dict[Encoding, int] = {"pcm16": 2, "float32": 4, "mulaw": 1, "alaw": 1}
+
+OPUS_RATES = (8_000, 12_000, 16_000, 24_000, 48_000)
 
 _MULAW_BIAS = 0x84
 _MULAW_CLIP = 32_635
@@ -42,7 +44,19 @@ class Sound:
 class _Format(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    format: Encoding = "pcm16"
+    format: Encoding | Literal["opus"] = "pcm16"
+    rate: int
+
+    @property
+    def encoding(self) -> Encoding:
+        """Inside the session. Opus is coded at the socket."""
+        return "pcm16" if self.format == "opus" else self.format
+
+    @model_validator(mode="after")
+    def _opus_has_its_own_rates(self) -> Self:
+        if self.format == "opus" and self.rate not in OPUS_RATES:
+            raise ValueError(f"the rate of opus must be one of {OPUS_RATES}")
+        return self
 
 
 class InputFormat(_Format):
@@ -50,8 +64,12 @@ class InputFormat(_Format):
     channels: int = Field(1, ge=1, le=8)
 
     @property
+    def sample_channels(self) -> int:
+        return 1 if self.format == "opus" else self.channels
+
+    @property
     def frame_bytes(self) -> int:
-        return SAMPLE_BYTES[self.format] * self.channels
+        return SAMPLE_BYTES[self.encoding] * self.sample_channels
 
     def seconds_in(self, size: int) -> float:
         return size / self.frame_bytes / self.rate
@@ -63,7 +81,7 @@ class OutputFormat(_Format):
 
     @property
     def bytes_per_second(self) -> int:
-        return SAMPLE_BYTES[self.format] * self.rate
+        return SAMPLE_BYTES[self.encoding] * self.rate
 
 
 async def joined(sounds: AsyncIterable[Sound]) -> Sound:
@@ -93,7 +111,7 @@ def decode(data: bytes, encoding: Encoding) -> Samples:
         # One NaN would stay in the resampler's and the detector's state for the whole call.
         return np.asarray(np.nan_to_num(np.frombuffer(data, "<f4")).clip(-1, 1), np.float32)
     if encoding == "pcm16":
-        return np.frombuffer(data, "<i2") * np.float32(1 / 32768)
+        return np.frombuffer(data, "<i2").astype(np.float32) / np.float32(32768)
     if encoding == "alaw":
         code = np.frombuffer(data, np.uint8).astype(np.int32) ^ 0x55
         exponent, step = (code >> 4) & 7, ((code & 0x0F) << 4) + 8
@@ -155,9 +173,9 @@ class StreamDecoder:
         data = self._leftover + data
         whole = len(data) - len(data) % self._source.frame_bytes
         self._leftover = data[whole:]
-        samples = decode(data[:whole], self._source.format)
-        if self._source.channels > 1:
-            samples = samples.reshape(-1, self._source.channels).mean(axis=1)
+        samples = decode(data[:whole], self._source.encoding)
+        if self._source.sample_channels > 1:
+            samples = samples.reshape(-1, self._source.sample_channels).mean(axis=1)
         return self._resampler.feed(samples)
 
     def flush(self) -> Samples:

@@ -19,7 +19,7 @@ class BargeIn:
     def __init__(self, scheduler: Scheduler, settings: TurnSettings, *, manual: bool) -> None:
         self._scheduler = scheduler
         self._patience_s = settings.patient_end_ms / 1000
-        self._manual = manual
+        self.manual = manual
         self._over_statement = False
         self._goes_on = False
         self._continues: tuple[Entry, ...] = ()
@@ -32,7 +32,7 @@ class BargeIn:
         )
 
     def turn_opens(self, addressed: Character) -> None:
-        sender = None if self._manual else self._scheduler.running
+        sender = None if self.manual else self._scheduler.running
         # After a question, "yeah" is an answer.
         is_asking = sender and any(map(is_question, sender.machine.playback.last_clauses))
         self._over_statement = bool(sender and sender.machine.is_speaking and not is_asking)
@@ -46,7 +46,7 @@ class BargeIn:
         self._continues = ()
 
     def overlapped(self) -> None:
-        if self._manual:  # whoever presses a button means it
+        if self.manual:  # whoever presses a button means it
             self._scheduler.interrupt()
         elif sender := self._scheduler.running:
             sender.apply(sender.machine.pause(now()))

@@ -7,6 +7,7 @@ import sys
 from contextlib import suppress
 from dataclasses import replace
 
+from agent.audio.canceller import Canceller
 from agent.engines.base import Transcript
 from agent.errors import NamedError, named
 from agent.replies.stack import Stack
@@ -39,6 +40,7 @@ class ListeningController:
         scheduler: Scheduler,
         *,
         manual: bool,
+        canceller: Canceller | None = None,
     ) -> None:
         self._session = session
         self._characters = characters
@@ -46,12 +48,16 @@ class ListeningController:
         self._scheduler = scheduler
         self._turns = turn_detector.TurnDetector(settings, manual=manual)
         self._microphone = Microphone(
-            stack.vad, session.audio_in, session.id, settings.speech_threshold, session.audio_out
+            stack.vad,
+            session.audio_in,
+            session.id,
+            settings.speech_threshold,
+            session.audio_out,
+            canceller,
         )
         self._barge_in = BargeIn(scheduler, settings, manual=manual)
         self._transcriber = Transcriber(stack.asr, session, self._heard_so_far)
         self._turn_model, self._punctuates = stack.turn_model, stack.asr.punctuates
-        self._manual = manual
         self._draft: UserTurn | None = None  # of the open turn, while the caller pauses
         self._ended: UserTurn | None = None  # of the last spoken turn
         self._during_action = False
@@ -86,7 +92,7 @@ class ListeningController:
         self._set_timer()
 
     def expect_echo(self, reply_audio: bytes) -> None:
-        if not self._manual:
+        if not self._turns.manual:
             self._microphone.loudspeaker.add(reply_audio, now())
 
     async def commit(self, ref: commands.Ref | None) -> None:
@@ -97,6 +103,13 @@ class ListeningController:
         self._apply(effects)
         if self._ended:
             self._ended.ref = ref
+
+    async def set_manual(self, manual: bool) -> None:
+        """A turn that is open ends here."""
+        await self.hear(None)
+        if self._turns.caller is not turn_detector.Caller.QUIET:
+            self._apply(self._turns.commit())
+        self._turns.manual = self._barge_in.manual = manual
 
     async def discard(self) -> None:
         await self.hear(None)

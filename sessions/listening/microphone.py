@@ -10,6 +10,7 @@ from itertools import islice
 
 import numpy as np
 
+from agent.audio.canceller import Canceller
 from agent.audio.echo import EchoGuard
 from agent.audio.loudspeaker import Loudspeaker
 from agent.audio.pcm import (
@@ -46,6 +47,7 @@ class Microphone:
         owner: str,
         threshold: float | None = None,
         audio_out: OutputFormat | None = None,
+        canceller: Canceller | None = None,
     ) -> None:
         self._worker = detector.worker
         self._is_voiced = detector.open(threshold)
@@ -56,7 +58,9 @@ class Microphone:
         self._frame_bytes = audio_in.frame_bytes * audio_in.rate * FRAME_MS // 1000
         self._bytes_per_sample = self._frame_bytes / VAD_FRAME
         self.echo = EchoGuard()
-        self.loudspeaker = Loudspeaker(audio_out or OutputFormat(), [self.echo.played])
+        self._canceller = canceller
+        listeners = [each.played for each in (self.echo, canceller) if each]
+        self.loudspeaker = Loudspeaker(audio_out or OutputFormat(), listeners)
         self._quiet_ms = WITHIN_SPEECH_MS
         self._undecoded = b""
         self._unframed = silence()
@@ -67,7 +71,9 @@ class Microphone:
         """The frames that these bytes complete. None drains the resampler instead."""
         drains, step = data is None, self._slice_bytes
         data, self._undecoded = self._undecoded + (data or b""), b""
-        needed = self._frame_bytes * (IDLE_FRAMES if is_idle and self._quiet_ms else 1)
+        needed = self._frame_bytes * (
+            IDLE_FRAMES if is_idle and self._quiet_ms and not self._canceller else 1
+        )
         if not drains and len(data) + len(self._unframed) * self._bytes_per_sample < needed:
             self._undecoded = data  # not worth a trip to the worker yet
             return
@@ -94,6 +100,9 @@ class Microphone:
 
     def _classify(self, data: bytes | None, at: float) -> tuple[list[Frame], Samples]:
         fresh = self._decoder.flush() if data is None else self._decoder.feed(data)
+        if self._canceller:
+            self.loudspeaker.catch_up(at_once=True)
+            fresh = self._canceller.clean(fresh)
         samples = np.concatenate([self._unframed, fresh])
         whole = len(samples) - len(samples) % VAD_FRAME
         frames = samples[:whole].reshape(-1, VAD_FRAME)

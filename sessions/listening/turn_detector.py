@@ -78,7 +78,7 @@ Effect = Opened | PartialDue | Paused | Resumed | Ended | Settled | Discarded | 
 class TurnDetector:
     def __init__(self, settings: TurnSettings, *, manual: bool = False) -> None:
         self._settings = settings
-        self._manual = manual
+        self.manual = manual
         self._patience = Patience(settings)
         self.caller = Caller.QUIET
         self.replying = False
@@ -102,13 +102,13 @@ class TurnDetector:
         """The earliest audio that a turn can still need."""
         if self.caller is not Caller.QUIET:
             return self._start_ms
-        lead = MANUAL_MARGIN_MS if self._manual else self._settings.pre_roll_ms
+        lead = MANUAL_MARGIN_MS if self.manual else self._settings.pre_roll_ms
         return max(self._floor_ms, self._clock_ms - self._run_ms - lead)
 
     @property
     def deadline(self) -> float | None:
         """When to call `tick` if no frame comes first."""
-        if self._manual or not (self.is_open or self._holding):
+        if self.manual or not (self.is_open or self._holding):
             return None
         return self._last_frame_at + self._settings.stall_ms / 1000
 
@@ -138,7 +138,7 @@ class TurnDetector:
 
     def commit(self) -> list[Effect]:
         """End the turn now. No effects means that there was nothing to end."""
-        if self._manual and self.caller is Caller.QUIET and self._clock_ms > self._floor_ms:
+        if self.manual and self.caller is Caller.QUIET and self._clock_ms > self._floor_ms:
             # No speech was heard, so the turn is empty: a recogniser would invent words for noise.
             self._start_ms = self._speech_end_ms = self._clock_ms
             self.caller = Caller.SPEAKING
@@ -186,7 +186,7 @@ class TurnDetector:
 
     def _on_silence(self) -> list[Effect]:
         silent_ms = self._clock_ms - self._speech_end_ms
-        if self._manual:
+        if self.manual:
             is_due = self.is_open and 0 <= silent_ms - self._settings.partial_every_ms < FRAME_MS
             return [PartialDue(self._start_ms, self._clock_ms, is_last=True)] if is_due else []
         effects: list[Effect] = []
@@ -209,8 +209,8 @@ class TurnDetector:
         return effects
 
     def _ended(self, *, capped: bool = False) -> Ended:
-        end_ms = self._speech_end_ms + (MANUAL_MARGIN_MS if self._manual else POST_ROLL_MS)
-        silent_ms = 0 if self._manual else self._clock_ms - self._speech_end_ms
+        end_ms = self._speech_end_ms + (MANUAL_MARGIN_MS if self.manual else POST_ROLL_MS)
+        silent_ms = 0 if self.manual else self._clock_ms - self._speech_end_ms
         return Ended(self._start_ms, end_ms, self._speech_end_ms, silent_ms, capped)
 
     def _become_quiet(self, floor_ms: int) -> None:

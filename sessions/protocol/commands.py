@@ -76,6 +76,8 @@ class Start(_Command):
     audio_in: Annotated[InputFormat, AfterValidator(_slow_enough)] = InputFormat()
     audio_out: Annotated[OutputFormat, AfterValidator(_slow_enough)] | None = OutputFormat()
     turn_detection: Literal["auto", "manual"] = "auto"
+    echo_cancellation: StrictBool = False
+    noise_suppression: StrictBool = False
     language: Language | None = None
     voice: Id | None = None
     consent: StrictBool = False
@@ -90,6 +92,8 @@ class Start(_Command):
             "audio_in",
             "audio_out",
             "turn_detection",
+            "echo_cancellation",
+            "noise_suppression",
             "state",
             "resume",
         }
@@ -164,6 +168,17 @@ class Enroll(_Command):
     consent: StrictBool = False
 
 
+class Forget(_Command):
+    type: Literal["voice.forget"] = "voice.forget"
+
+
+class Update(_Command):
+    type: Literal["session.update"] = "session.update"
+    voice: Id | None = None
+    consent: StrictBool = False
+    turn_detection: Literal["auto", "manual"] | None = None
+
+
 class Export(_Command):
     type: Literal["session.export"] = "session.export"
 
@@ -195,6 +210,8 @@ Command = (
     | Playback
     | Cancel
     | Enroll
+    | Forget
+    | Update
     | Export
     | Import
     | Ping

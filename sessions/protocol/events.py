@@ -55,6 +55,8 @@ class Ready(Event):
     state: dict[str, Any] | None
     missed: int  # how many replayed events follow
     player_name: str | None = None  # as the first character remembers it
+    grants: tuple[str, ...] = ()
+    resume_window_s: float = 0
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,21 @@ class VoiceEnrolled(Event):
     type = "voice.enrolled"
     voice: str
     name: str
+
+
+@dataclass(frozen=True)
+class VoiceForgotten(Event):
+    type = "voice.forgotten"
+    voices: list[str]
+    ref: Ref | None
+
+
+@dataclass(frozen=True)
+class Updated(Event):
+    type = "session.updated"
+    voice: str
+    turn_detection: str
+    ref: Ref | None
 
 
 @dataclass(frozen=True)
@@ -213,3 +230,7 @@ class Error(Event):
     @classmethod
     def of(cls, error: NamedError, ref: Ref | None = None, *, fatal: bool = False) -> Error:
         return cls(error.code, error.message, fatal, ref)
+
+
+class ReplyFailed(Error):
+    """Why the next `reply.done` has the status `failed`."""

@@ -13,7 +13,7 @@ from agent.replies.reply import Clause, Reply
 from agent.runtime.tasks import ms_since, now
 from agent.text.lipsync import Span
 from sessions.conversation.game_state import PendingAction
-from sessions.protocol.events import Error, ReplyAudio, ReplyText, ReplyTiming, ReplyTrace
+from sessions.protocol.events import ReplyAudio, ReplyFailed, ReplyText, ReplyTiming, ReplyTrace
 from sessions.replying.machine import Effect, ReplyMachine, State
 from sessions.replying.requests import ReplyRequest, SessionView
 
@@ -107,7 +107,7 @@ class Sender:
 
     def _finish(self) -> None:
         if self.reply.failure:
-            self._session.outbox.put(Error.of(self.reply.failure, self.request.ref))
+            self._session.outbox.put(ReplyFailed.of(self.reply.failure, self.request.ref))
         self.apply(self.machine.finish(failed=bool(self.reply.failure)))
 
     def _announce(self, clause: Clause) -> None:
@@ -129,7 +129,7 @@ class Sender:
         assert audio_out
         bytes_per_ms = audio_out.bytes_per_second / 1000
         samples = min(MAX_FRAME_SAMPLES, audio_out.rate * FRAME_MS // 1000)
-        size = samples * SAMPLE_BYTES[audio_out.format]
+        size = samples * SAMPLE_BYTES[audio_out.encoding]
         lead_ms = min(MAX_LEAD_MS, MAX_LEAD_BYTES / bytes_per_ms)
         for start in range(0, len(audio), size):
             frame = audio[start : start + size]

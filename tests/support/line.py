@@ -11,7 +11,7 @@ from sessions.protocol.commands import Start
 from sessions.protocol.outbox import Outbox
 from sessions.session import Admission, Session, Shared
 from sessions.settings import Limits, TurnSettings
-from sessions.speakers.directory import People
+from sessions.speakers.people import People
 from tests.support.fakes import fake_stack, hush, speech
 from web.sockets.dialects import parse_command
 

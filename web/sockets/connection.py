@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
+from starlette.responses import JSONResponse
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from agent.errors import NamedError, internal_error
@@ -17,6 +18,7 @@ from sessions.permissions import Permissions
 from sessions.protocol import commands, events
 from sessions.protocol.outbox import Outbox
 from sessions.registry import Call
+from web.api.endpoint import openai_failure
 from web.logs import call_fields
 from web.service import Service
 from web.sockets.throttle import Throttle
@@ -101,6 +103,12 @@ class Connection(ABC):
 
     async def serve(self) -> None:
         call_fields.set(self._log_fields)
+        try:
+            self.service.ready_stack()
+        except NamedError as error:  # before the upgrade, so that a balancer tries another
+            refusal = JSONResponse(openai_failure(error, 0), 503, {"Retry-After": "1"})
+            await self.socket.send_denial_response(refusal)
+            return
         await self.socket.accept(self.subprotocol)
         reader, writer = asyncio.create_task(self._read()), asyncio.create_task(self._write())
         watchers = map(asyncio.create_task, [self._overflow(), self._time_out()])

@@ -88,7 +88,7 @@ async def test_a_bad_message_is_named_and_the_call_goes_on(server, frame, code, 
     ("fields", "code", "cause"),
     [
         ({"audio_in": {"rate": 5}}, "bad_message", "audio_in.rate"),
-        ({"audio_out": {"format": "opus"}}, "bad_message", "mulaw"),
+        ({"audio_out": {"format": "mp3"}}, "bad_message", "mulaw"),
         ({"language": "Elvish-ish"}, "bad_message", "not a language"),
         ({"language": "fr"}, "unsupported", "fr"),
         ({"agent": "../etc"}, "unknown_agent", "tavern"),
@@ -158,6 +158,8 @@ async def test_a_loading_server_is_alive_but_not_ready():
         with pytest.raises(antiphon.CallError, match="still loading"):
             async with antiphon.connect(server.url):
                 pass
+        with pytest.raises(websockets.InvalidStatus, match="503"):
+            await websockets.connect(server.talk_url)
 
 
 async def test_a_socket_that_never_starts_is_closed():
