@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import json
 import random
 import time
 from collections import deque
@@ -169,6 +170,10 @@ class Link:
                 socket_url(self._url), subprotocols=[SUBPROTOCOL], compression=None
             )
         except (OSError, ValueError, websockets.WebSocketException) as error:
+            if isinstance(error, websockets.InvalidStatus) and error.response.status_code == 503:
+                with suppress(ValueError, LookupError, TypeError):  # a proxy has its own words
+                    refusal = json.loads(error.response.body)["error"]
+                    raise CallError(refusal["code"], refusal["message"]) from None
             message = f"Cannot reach {self._url}: {error}. Is `antiphon serve` running there?"
             raise CallError("cannot_connect", message) from None
         try:

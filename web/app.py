@@ -23,7 +23,7 @@ from web.api.players import player_memories
 from web.api.speech import speech
 from web.api.tokens import mint_token
 from web.api.transcriptions import transcriptions
-from web.api.voices import enrol_voice, forget_voice, list_voices
+from web.api.voices import enrol_voice, forget_voice, list_voices, own_voices
 from web.service import Service
 from web.sockets.realtime.secrets import create_secret
 from web.sockets.realtime.socket import realtime
@@ -31,6 +31,7 @@ from web.sockets.talk import talk
 
 REALTIME_PATH = "/v1/realtime"
 STATIC = Path(__file__).parent / "static"
+JS_CLIENT = Path(__file__).parents[1] / "clients/js"
 PAGE_POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
 
 
@@ -68,6 +69,7 @@ def ready(service: Service) -> Response:
             "load": round(service.registry.gate.load, 2),
             "engines": stack.models,
             "notices": stack.notices,
+            "voices": list(stack.library.voices),
             "default_agent": service.agents.default,
             "needs_token": service.settings.api_key is not None,
         }
@@ -86,6 +88,8 @@ def create_app(service: Service) -> Starlette:
         allow_methods=["*"],
         allow_headers=["*"],
     )
+    static = StaticFiles(directory=STATIC)
+    static.all_directories.append(JS_CLIENT)
     app = Starlette(
         routes=[
             Route("/", unkeyed(page)),
@@ -100,12 +104,13 @@ def create_app(service: Service) -> Starlette:
             Route("/v1/embeddings", embeddings, methods=["POST"]),
             Route("/v1/voices", list_voices, methods=["GET"]),
             Route("/v1/voices", enrol_voice, methods=["POST"]),
+            Route("/v1/voices/mine", own_voices, methods=["GET", "DELETE"]),
             Route("/v1/voices/{voice}", forget_voice, methods=["DELETE"]),
             Route("/v1/players/{player:path}/memories", player_memories, methods=["GET", "DELETE"]),
             WebSocketRoute("/v1/talk", talk),
             WebSocketRoute(REALTIME_PATH, realtime),
             Route("/v1/realtime/client_secrets", create_secret, methods=["POST"]),
-            Mount("/static", StaticFiles(directory=STATIC)),
+            Mount("/static", static),
         ],
         middleware=[cors],
     )

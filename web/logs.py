@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import faulthandler
 import json
 import logging
+import sys
 from contextvars import ContextVar
 from typing import Any
 
@@ -35,6 +37,7 @@ class _Json(logging.Formatter):
 
 
 def start_logging(level: str, style: str = "text") -> None:
+    faulthandler.enable(sys.__stderr__ or 2)  # a crash in native code would otherwise leave no word
     handler = logging.StreamHandler()
     handler.setFormatter(_Json() if style == "json" else _Text())
     # Libraries stay at warnings: below that they log headers and frames, and so keys and speech.

@@ -17,7 +17,7 @@ from sessions.persistence.db.database import Database
 from sessions.persistence.db.memories import MemoryStore
 from sessions.registry import Registry
 from sessions.session import Shared
-from sessions.speakers.directory import People
+from sessions.speakers.people import People
 from web.auth import Access
 from web.metrics import Metrics
 from web.settings import Settings

@@ -14,6 +14,7 @@ from openai.types.realtime import ClientSecretCreateResponse, RealtimeServerEven
 from pydantic import TypeAdapter
 
 from agent.audio.pcm import Sound, decode, encode
+from agent.errors import NamedError
 from tests.support import malformed
 from tests.support.fakes import fake_stack, speech
 from tests.support.line import SELL_ALE, SHOP
@@ -209,9 +210,9 @@ async def test_a_function_call_waits_for_the_client_and_follows_tool_choice(serv
             "reply": "Here.",
         }
         await client.send("response.create")
-        assert (await client.until("error"))["error"]["code"] == "bad_model_output"
         failed = (await client.until("response.done"))["response"]
     assert (failed["status"], failed["output"]) == ("failed", [])
+    assert failed["status_details"]["error"]["code"] == "bad_model_output"
     assert server.llm.prompts[-1][0].content.startswith("Be a barman.")
 
 
@@ -266,13 +267,12 @@ async def test_a_cough_over_a_response_is_never_told(server):
 @pytest.mark.parametrize(
     ("session", "named"),
     [
-        ({"tracing": "auto"}, "session.tracing"),
+        ({"prompt": {"id": "pmpt_1"}}, "session.prompt"),
         ({"tools": [{"type": "mcp", "server_label": "x"}]}, "'mcp'"),
-        ({"audio": {"output": {"speed": 1.5}}}, "session.audio.output.speed"),
         ({"audio": {"output": {"voice": "nobody"}}}, "nobody"),
         ({"audio": {"input": {"format": {"type": "audio/pcm", "rate": 16_000}}}}, "format.rate"),
         ({"tools": [SELL | {"parameters": {"type": "array"}}]}, "tools.sell.parameters"),
-        ({"max_output_tokens": 5}, "session.max_output_tokens"),
+        ({"input_audio_format": "g711_ulaw"}, "session.input_audio_format"),
     ],
 )
 async def test_an_unsupported_option_is_named_and_changes_nothing(server, session, named):
@@ -371,3 +371,63 @@ async def test_only_an_append_may_be_longer_than_other_messages(server):
         with pytest.raises(websockets.ConnectionClosed) as closed:
             await client.connection.recv_bytes()
     assert closed.value.rcvd.code == 1009
+
+
+async def test_what_only_tunes_or_observes_is_accepted_and_ignored(server):
+    hearing = {"noise_reduction": {"type": "near_field"}, "transcription": {"language": ""}}
+    tool = WEATHER | {"strict": True, "description": "Long. " * 400}
+    tool["parameters"] = WEATHER["parameters"] | {"x_order": 1, "propertyNames": {"maxLength": 9}}
+    async with realtime(server.url) as client:
+        shown = await client.update(
+            tracing="auto",
+            truncation={"type": "retention_ratio", "retention_ratio": 0.8},
+            max_output_tokens=50,
+            include=["item.input_audio_transcription.logprobs"],
+            audio={"input": hearing, "output": {"speed": 1.2}},
+            instructions="Be kind. " * 3000,
+            tools=[tool],
+        )
+    assert shown["tools"][0]["name"] == "get_weather" and "tracing" not in shown
+
+
+async def test_a_failed_reply_is_told_only_in_its_response(server):
+    async with realtime(server.url) as client:
+        server.llm.failure = NamedError("engine_unreachable", "It is down.")
+        await client.add("Hello")
+        response = await client.respond()
+        await client.update()
+    assert response["status"] == "failed" and "error" not in client.kinds()
+    assert response["status_details"]["error"]["code"] == "engine_unreachable"
+
+
+async def test_a_cancel_that_crosses_a_barge_in_is_no_error(server):
+    async with realtime(server.url) as client:
+        server.llm.answer = {"reply": STORY}
+        await client.add("Tell a story.")
+        await client.send("response.create")
+        await client.until("response.output_audio.delta")
+        await client.speak(fake("stop please", then_s=0.2))
+        response = (await client.until("response.done"))["response"]
+        await client.send("response.cancel")
+        await client.send("response.cancel", response_id=response["id"])
+        await client.update()
+    assert response["status"] == "cancelled" and "error" not in client.kinds()
+
+
+async def test_speech_comes_as_events_when_asked_and_without_its_markup(server):
+    asked = {
+        "model": "any",
+        "voice": "ash",
+        "input": "The **red** key: $2",
+        "response_format": "pcm",
+    }
+    async with openai.AsyncOpenAI(base_url=f"{server.url}/v1", api_key=KEY) as sdk:
+        whole = (await sdk.audio.speech.create(**asked)).content
+        text = (await sdk.audio.speech.create(**asked, stream_format="sse")).text
+    *deltas, done = (json.loads(each.removeprefix("data: ")) for each in text.split("\n\n")[:-1])
+    assert b"".join(base64.b64decode(each["audio"]) for each in deltas) == whole
+    assert done["type"] == "speech.audio.done"
+    assert [text for text, _ in server.service.stack.tts.spoken[-2:]] == [
+        "The red key:",
+        "two dollars",
+    ]

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 from pydantic_core import from_json
 
+from agent.characters.definition import MAX_INSTRUCTION_CHARS
 from agent.characters.rules import Action
 from agent.deciding.history import (
     ActionCall,
@@ -20,19 +21,19 @@ from agent.deciding.history import (
 )
 from sessions.conversation.history import MAX_ENTRIES
 from sessions.protocol.commands import Id
-from web.sockets.realtime.options import Refusal, Strict, checked
+from web.sockets.realtime.options import Options, Refusal, checked
 
 Item = dict[str, Any]
-Text = Annotated[str, Field(max_length=16_000)]
+Text = Annotated[str, Field(max_length=MAX_INSTRUCTION_CHARS)]
 
 
-class _Item(Strict):
+class _Item(Options):
     id: Id = Field(default_factory=lambda: f"item_{uuid.uuid4().hex[:24]}", min_length=1)
     object: Literal["realtime.item"] = "realtime.item"
     status: Literal["completed", "incomplete", "in_progress"] = "completed"
 
 
-class _Content(Strict):
+class _Content(Options):
     type: Literal["input_text", "output_text", "text"]
     text: Text
 

@@ -4,12 +4,23 @@ from __future__ import annotations
 
 import asyncio
 import re
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+from pydantic_core import PydanticCustomError
 
 from agent.audio.pcm import Encoding, InputFormat, OutputFormat
 from agent.characters.definition import MAX_ACTIONS, AgentDefinition, parse_agent
+from agent.characters.schemas import without_unknown_keywords
 from agent.characters.state import JsonObject
 from agent.errors import NamedError
 from agent.replies.stack import Stack
@@ -30,10 +41,13 @@ PATIENCE = {"low": 2.0, "medium": 1.0, "auto": 1.0, "high": 0.6}  # by eagerness
 LOOKUP_VERBS = re.compile(
     r"(?i:get|fetch|look|lookup|find|search|check|query|retrieve|list|return|give|tell|report)s?(?![a-z])"
 )
-NEVER_REACHED_TOKENS = 200  # a reply has at most 400 characters
+MAX_HOTWORD_CHARS = 2000
 
-TokenLimit = Literal["inf"] | Annotated[int, Field(ge=NEVER_REACHED_TOKENS)]
-Modalities = Annotated[list[Literal["audio", "text"]], Field(min_length=1, max_length=1)]
+Modalities = Annotated[
+    list[Literal["audio", "text"]],
+    Field(min_length=1, max_length=2),
+    AfterValidator(lambda kinds: sorted(kinds)[:1]),  # audio comes with its text anyway
+]
 
 
 class Refusal(NamedError):
@@ -44,16 +58,20 @@ class Refusal(NamedError):
         self.param = param
 
 
-class Strict(BaseModel):
-    """Any option not named is refused, unless it is null."""
+class Options(BaseModel):
+    """An option that is neither named nor `refused` only tunes or observes, and is ignored."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(frozen=True)
+    refused: ClassVar[tuple[str, ...]] = ()  # ignoring these would change what the client means
 
     @model_validator(mode="before")
     @classmethod
     def _null_asks_for_nothing(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
+        for name in cls.refused:
+            if given.get(name) is not None:
+                raise PydanticCustomError("refused", "{name}", {"name": name})
         return {k: v for k, v in given.items() if v is not None or k in cls.nullable()}
 
     @classmethod
@@ -62,22 +80,34 @@ class Strict(BaseModel):
         return ()
 
 
-class Format(Strict):
+class Format(Options):
     type: Literal["audio/pcm", "audio/pcmu", "audio/pcma"] = "audio/pcm"
-    rate: Literal[24_000] | None = None
+    rate: int | None = None
+
+    @field_validator("rate")
+    @classmethod
+    def _is_the_types(cls, rate: int, info: ValidationInfo) -> int:
+        if rate not in (24_000, FORMATS[info.data.get("type", "audio/pcm")][1]):
+            raise ValueError("PCM is at 24000, and G.711 at 8000")
+        return rate
 
     @property
     def own(self) -> dict[str, Any]:
         return dict(zip(("format", "rate"), FORMATS[self.type], strict=True))
 
 
-class Transcription(Strict):
+class Transcription(Options):
     model: str | None = Field(None, max_length=128)
     language: Language | None = None
-    prompt: str | None = Field(None, max_length=2000)
+    prompt: str | None = None
+
+    @field_validator("language", mode="before")
+    @classmethod
+    def _blank_means_any(cls, language: Any) -> Any:
+        return language or None
 
 
-class TurnDetection(Strict):
+class TurnDetection(Options):
     type: Literal["server_vad", "semantic_vad"] = "server_vad"
     create_response: bool = True
     interrupt_response: bool = True
@@ -87,7 +117,7 @@ class TurnDetection(Strict):
     eagerness: Literal["low", "medium", "high", "auto"] | None = None
 
 
-class AudioIn(Strict):
+class AudioIn(Options):
     format: Format = Format(rate=24_000)
     transcription: Transcription | None = None
     turn_detection: TurnDetection | None = TurnDetection()
@@ -97,10 +127,9 @@ class AudioIn(Strict):
         return ("transcription", "turn_detection")
 
 
-class AudioOut(Strict):
+class AudioOut(Options):
     format: Format = Format(rate=24_000)
     voice: str = Field("alloy", max_length=128)
-    speed: float = Field(1, ge=1, le=1)
 
     @field_validator("voice", mode="before")
     @classmethod
@@ -108,12 +137,12 @@ class AudioOut(Strict):
         return voice.get("id") if isinstance(voice, dict) else voice
 
 
-class Audio(Strict):
+class Audio(Options):
     input: AudioIn = AudioIn()
     output: AudioOut = AudioOut()
 
 
-class Tool(Strict):
+class Tool(Options):
     type: Literal["function"] = "function"
     name: str
     description: str = ""
@@ -122,36 +151,45 @@ class Tool(Strict):
     @property
     def action(self) -> dict[str, Any]:
         lookup = bool(LOOKUP_VERBS.match(self.name) or LOOKUP_VERBS.match(self.description))
-        return {"description": self.description, "parameters": self.parameters, "lookup": lookup}
+        parameters = without_unknown_keywords(self.parameters)
+        return {"description": self.description, "parameters": parameters, "lookup": lookup}
 
 
-class NamedTool(Strict):
+class NamedTool(Options):
     type: Literal["function"]
     name: str
 
 
-class Behaviour(Strict):
+class Behaviour(Options):
     """What one response may set for itself."""
 
     instructions: str = ""
     output_modalities: Modalities = ["audio"]
     tools: list[Tool] = Field([], max_length=64)
     tool_choice: Literal["auto", "none", "required"] | NamedTool = "auto"
-    max_output_tokens: TokenLimit = "inf"
     parallel_tool_calls: bool | None = None
 
 
 class ResponseOptions(Behaviour):
+    refused = ("prompt", "input", "audio", "modalities")
+
     conversation: Literal["auto"] = "auto"
     metadata: dict[str, Annotated[str, Field(max_length=512)]] | None = Field(None, max_length=16)
 
 
 class SessionOptions(Behaviour):
+    # A stored prompt, and the names of the protocol's beta.
+    refused = (
+        "prompt",
+        "modalities",
+        "input_audio_format",
+        "output_audio_format",
+        "turn_detection",
+    )
+
     type: Literal["realtime"] = "realtime"
     model: str = Field("antiphon", max_length=128)
     audio: Audio = Audio()
-    truncation: Literal["auto"] = "auto"
-    include: list[str] = Field([], max_length=0, exclude=True)
 
     def updated(self, changes: Any) -> SessionOptions:
         return checked(SessionOptions, _merged(self.model_dump(), changes), "session")
@@ -164,7 +202,8 @@ class SessionOptions(Behaviour):
         shown = self.model_dump(exclude_none=True, exclude={"parallel_tool_calls"})
         nulls = dict.fromkeys(AudioIn.nullable())
         shown["audio"]["input"] = nulls | shown["audio"]["input"]
-        return shown
+        shown["audio"]["output"]["speed"] = 1.0
+        return shown | {"max_output_tokens": "inf", "truncation": "auto"}
 
     @property
     def formats(self) -> tuple[InputFormat, OutputFormat]:
@@ -213,7 +252,9 @@ class SessionOptions(Behaviour):
             raise Refusal(
                 "invalid_value", "tool_choice asks for a tool that is not in tools.", "tool_choice"
             )
-        hotwords = (word.strip()[:100] for word in (heard.prompt or "").split(","))
+        hotwords = (
+            word.strip()[:100] for word in (heard.prompt or "")[:MAX_HOTWORD_CHARS].split(",")
+        )
         definition = {
             "instructions": self.instructions or DEFAULT_INSTRUCTIONS,
             "actions": {t.name: t.action for t in tools},
@@ -240,7 +281,8 @@ def checked(model: type[Model], fields: Any, prefix: str = "") -> Model:
         problem = error.errors()[0]
     param = ".".join(str(part)[:60] for part in (prefix, *problem["loc"]) if part != "")
     param = param.partition(".literal[")[0]  # the rest names a branch of a union
-    if problem["type"] == "extra_forbidden":
+    if problem["type"] == "refused":
+        param = f"{param}.{problem['msg']}"
         raise Refusal("unknown_parameter", f"{param} is not supported.", param)
     given = problem["input"]
     value = f" {given[:60]!r}" if isinstance(given, str) else ""

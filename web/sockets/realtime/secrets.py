@@ -15,15 +15,15 @@ from agent.runtime.scheduler import Ticket
 from sessions.persistence.db.presets import put_preset
 from web.api.endpoint import Endpoint, json_body
 from web.service import Service
-from web.sockets.realtime.options import SessionOptions, Strict
+from web.sockets.realtime.options import Options, SessionOptions
 
 
-class _Expiry(Strict):
+class _Expiry(Options):
     anchor: Literal["created_at"] = "created_at"
     seconds: int = Field(600, ge=1, le=7200)
 
 
-class _Wanted(Strict):
+class _Wanted(Options):
     expires_after: _Expiry = _Expiry()
     session: dict[str, Any] = Field({})
 

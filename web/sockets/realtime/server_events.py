@@ -59,7 +59,6 @@ class Response:
     output: list[Item] = field(default_factory=list)
     message: Item | None = None
     before_message: str | None = None
-    error: Fields | None = None
 
     def shown(self, status: str, **more: Any) -> Fields:
         return {
@@ -90,6 +89,8 @@ class Translator:
         self.response: Response | None = None
         self.clock_offset_ms = 0
         self._items = items
+        self.interrupted: str | None = None  # the last response's id, if the caller cut it short
+        self._failure: Fields | None = None
         self._reason = "turn_detected"
         self._extensions = extensions
         self._started_ms = self._stopped_ms = 0
@@ -121,11 +122,11 @@ class Translator:
             case events.ReplyDone():
                 yield from self._release()
                 yield from self._done(event)
+            case events.ReplyFailed():  # some clients hang up at any `error`
+                error = error_of(event.code, event.message)["error"]
+                self._failure = {key: error[key] for key in ("type", "code", "message")}
             case events.Error() if event.code != "turn_too_long":
-                error = error_of(event.code, event.message)
-                if self.response:
-                    self.response.error = {key: error["error"][key] for key in ("type", "code")}
-                yield error
+                yield error_of(event.code, event.message)
             case events.VoiceMatched() | events.ReplyTiming() if self._extensions:
                 yield told(f"antiphon.{event.type}", **vars(event))
 
@@ -223,9 +224,10 @@ class Translator:
         reason, self._reason = self._reason, "turn_detected"
         details = {
             "cancelled": {"type": status, "reason": reason},
-            "failed": {"type": status, "error": response.error},
+            "failed": {"type": status, "error": self._failure},
         }
-        self.response = None
+        is_cut = status == "cancelled" and reason == "turn_detected"
+        self.response, self.interrupted = None, response.id if is_cut else None
         shown = response.shown(status, status_details=details.get(status), usage=NO_USAGE)
         yield told("response.done", response=shown)
 

@@ -212,11 +212,14 @@ class _Realtime(Connection):
         if self._control.is_replying:
             message = "A response is in progress. Wait for its response.done, or cancel it."
             raise Refusal("conversation_already_has_active_response", message)
+        self._translator.interrupted = None
         self.outbox.put(Asked(Response(options.policy.is_silent, asked.metadata)))
         self._control.respond(agent, options.policy)
 
     async def _cancel(self, response_id: str | None) -> None:
-        response = self._translator.response
+        response, interrupted = self._translator.response, self._translator.interrupted
+        if interrupted and (response_id == interrupted if response_id else response is None):
+            return  # it crossed the server's own cancelling, at a barge-in
         if not self._control.is_replying or response_id not in (None, response and response.id):
             raise Refusal("response_cancel_not_active", "There is no active response to cancel.")
         self.outbox.put(Cancelled())
