@@ -4,6 +4,7 @@ import { CallError, Link } from "./link.js";
 
 const MAX_RATE = 96000;
 const REPORT_EVERY_MS = 200;
+const GESTURES = ["pointerup", "keydown"];
 
 const MICROPHONE_PROBLEMS = {
   NotAllowedError: [
@@ -17,10 +18,10 @@ const MICROPHONE_PROBLEMS = {
 export { CallError };
 
 /** Open a call. Use it from a click or key press, or the browser will keep the speaker off. */
-export async function connect({ url = defaultUrl(), reconnectMs = 60000, ...start } = {}) {
+export async function connect({ url = defaultUrl(), reconnectMs, opus = true, ...start } = {}) {
   const call = new Call();
   try {
-    await call._open(url, start, reconnectMs);
+    await call._open(url, start, reconnectMs, opus);
   } catch (error) {
     call.close();
     throw error;
@@ -40,6 +41,9 @@ export class Call {
   #context;
   #speaker;
   #microphone;
+  #opus;
+  #flushing = null; // a commit, and what follows it, wait for the last of the turn's audio
+  #wake = () => this.#context?.state === "suspended" && this.#context.resume();
   #replyId = null;
   #reportedMs = 0;
   #sentMs = 0;
@@ -50,6 +54,16 @@ export class Call {
     return this.#link.ready;
   }
 
+  /** Give it to `connect` as `resume`, to go on after a reload. */
+  get resume() {
+    return this.#link.resume;
+  }
+
+  /** The browser keeps sound off until the next click or key press. */
+  get isSilenced() {
+    return this.#context?.state === "suspended";
+  }
+
   /** Listen to one type of server event, or to "close". Returns a function that stops. */
   on(type, listener) {
     if (!this.#listeners.has(type)) this.#listeners.set(type, new Set());
@@ -58,7 +72,15 @@ export class Call {
   }
 
   send(type, fields = {}) {
-    this.#link?.send({ type, ...fields });
+    if (!this.#flushing && !(this.#opus && type === "turn.commit")) {
+      return this.#link?.send({ type, ...fields });
+    }
+    const message = structuredClone({ type, ...fields });
+    const flushing = (this.#flushing ?? this.#opus.flush()).then(() => {
+      if (this.#flushing === flushing) this.#flushing = null;
+      this.#link.send(message);
+    });
+    this.#flushing = flushing;
   }
 
   async startMicrophone() {
@@ -80,6 +102,12 @@ export class Call {
     const source = this.#context.createMediaStreamSource(stream);
     source.connect(capture);
     this.#microphone = { stream, source, capture };
+    stream.getTracks()[0].addEventListener("ended", () => {
+      if (this.#microphone?.stream !== stream) return;
+      this.stopMicrophone();
+      this.#emit({ type: "microphone.lost" });
+    });
+    this.#wake();
   }
 
   stopMicrophone() {
@@ -98,14 +126,18 @@ export class Call {
     this.stopMicrophone();
     this.#link?.end();
     this.#context?.close();
+    this.#opus?.close();
+    GESTURES.forEach((type) => removeEventListener(type, this.#wake));
     this.outputLevel = 0;
     this.viseme = "sil";
   }
 
-  async _open(url, start, reconnectMs) {
+  async _open(url, start, reconnectMs, opus) {
     // Without a secure context there are no worklets, and the call is text only.
     if (isSecureContext) await this.#openAudio();
-    const format = this.#context && { rate: this.#context.sampleRate, format: "pcm16" };
+    if (this.#context && opus) await this.#openOpus();
+    const coding = this.#opus ? "opus" : "pcm16";
+    const format = this.#context && { rate: this.#context.sampleRate, format: coding };
     const audio = format ? { audio_in: format, audio_out: format } : { audio_out: null };
     if (start.audio_out === null) audio.audio_out = null;
     this.#link = new Link(url, { ...start, ...audio }, reconnectMs, (data) => this.#receive(data));
@@ -130,21 +162,44 @@ export class Call {
     });
     this.#speaker.port.onmessage = ({ data }) => this.#played(data);
     this.#speaker.connect(this.#context.destination);
+    GESTURES.forEach((type) => addEventListener(type, this.#wake));
+  }
+
+  async #openOpus() {
+    // A game that copied the client's files without this one still gets its call.
+    const { Opus } = await import("./opus.js").catch(() => ({}));
+    if (!(await Opus?.isSupported(this.#context.sampleRate))) return;
+    this.#opus = new Opus({
+      onPacket: (packet) => this.#link.sendAudio(packet),
+      onSound: (pcm, replyId) => this.#play(pcm, replyId),
+      error: ({ message }) => this.#emit({ type: "error", code: "opus_failed", message, fatal: false }),
+    });
   }
 
   #sendAudio({ pcm, peak }) {
     this.inputLevel = this.muted ? 0 : peak;
-    if (!this.muted && this.#link.sendAudio(pcm)) {
+    if (!this.muted && this.#link.takesAudio) {
+      if (this.#opus) this.#opus.encode(pcm);
+      else this.#link.sendAudio(pcm);
       this.#emit({ type: "microphone", pcm: new Int16Array(pcm), ms: this.#sentMs });
       this.#sentMs += (pcm.byteLength / 2 / this.#context.sampleRate) * 1000;
     }
   }
 
+  #play(pcm, replyId) {
+    this.#speaker.port.postMessage({ replyId, pcm });
+    this.#emit({ type: "audio", pcm: new Int16Array(pcm), reply_id: replyId });
+  }
+
+  #flush() {
+    this.#opus?.drop();
+    this.#speaker?.port.postMessage({ flush: true });
+  }
+
   #receive(data) {
     if (data instanceof ArrayBuffer) {
-      this.#speaker.port.postMessage({ replyId: this.#replyId, pcm: data });
-      this.#emit({ type: "audio", pcm: new Int16Array(data), reply_id: this.#replyId });
-      return;
+      if (this.#closed) return;
+      return this.#opus ? this.#opus.decode(data, this.#replyId) : this.#play(data, this.#replyId);
     }
     const event = data;
     if (event.type === "close") {
@@ -152,7 +207,7 @@ export class Call {
     } else if (event.type === "reconnecting") {
       this.#sentMs = 0; // the input clock starts again with each connection
       this.#replyId = null;
-      this.#speaker?.port.postMessage({ flush: true });
+      this.#flush();
     } else if (event.type === "reply.started") {
       this.#replyId = event.reply_id;
       this.#reportedMs = 0;
@@ -163,7 +218,7 @@ export class Call {
       this.#speaker?.port.postMessage({ paused: event.type === "reply.paused" });
     } else if (event.type === "reply.done") {
       this.#replyId = null;
-      if (event.status === "interrupted") this.#speaker?.port.postMessage({ flush: true });
+      if (event.status === "interrupted") this.#flush();
     }
     this.#emit(event);
   }

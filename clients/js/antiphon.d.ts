@@ -13,8 +13,12 @@ export interface StartOptions {
   url?: string;
   /** From `POST /v1/tokens`. A function is asked again for each reconnection. */
   token?: string | (() => string | Promise<string>);
-  /** How long to try to resume a dropped call. 60,000 by default; 0 for not at all. */
+  /** How long to try to resume a dropped call. By default as long as the server keeps it; 0 for not at all. */
   reconnectMs?: number;
+  /** `false` sends PCM even where the browser has Opus. */
+  opus?: boolean;
+  /** An earlier call's `resume`. */
+  resume?: { token: string; seq: number };
   agent?: string | JsonObject;
   state?: JsonObject;
   turn_detection?: "auto" | "manual";
@@ -41,6 +45,9 @@ export interface Ready {
   state: JsonObject | null;
   missed: number;
   player_name: string | null;
+  /** What the credential allows. */
+  grants: string[];
+  resume_window_s: number;
 }
 
 interface Timed {
@@ -104,6 +111,10 @@ export interface Events {
     timings: Record<string, number>;
   };
   "voice.enrolled": { voice: string; name: string };
+  "voice.forgotten": { voices: string[]; ref?: Ref };
+  "session.updated": { voice: string; turn_detection: "auto" | "manual"; ref?: Ref };
+  /** From the client: it was unplugged, or its permission was taken back. */
+  "microphone.lost": {};
   /** From the client: samples as they are received, and as they are sent. `ms` is the input clock. */
   audio: { pcm: Int16Array; reply_id: string };
   microphone: { pcm: Int16Array; ms: number };
@@ -130,6 +141,8 @@ export interface Messages {
   "action.result": { id: string; ok?: boolean; result?: Json; patch?: JsonObject };
   "reply.cancel": {};
   "voice.enroll": { name: string; consent: true };
+  "voice.forget": {};
+  "session.update": { voice?: string; turn_detection?: "auto" | "manual"; consent?: boolean };
   "session.export": {};
   "session.import": { data: string };
   ping: {};
@@ -142,6 +155,10 @@ export class CallError extends Error {
 export class Call {
   private constructor();
   readonly ready: Ready;
+  /** Give it to `connect` as `resume`, to go on after a reload. */
+  readonly resume: { token: string; seq: number };
+  /** The browser keeps sound off until the next click or key press. */
+  readonly isSilenced: boolean;
   /** While true, the microphone stays open and nothing is sent. */
   muted: boolean;
   /** Recent peaks, from 0 to 1. */

@@ -2,6 +2,7 @@
 
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 2000;
+const LEAST_RECONNECT_MS = 60000;
 const START_TIMEOUT_MS = 30000;
 const PING_EVERY_MS = 10000; // browsers take minutes to notice a dead network by themselves
 const SILENT_PINGS = 3;
@@ -52,14 +53,24 @@ export class Link {
 
   async open() {
     await this.#dial({});
+    this.#reconnectMs ??= Math.max(LEAST_RECONNECT_MS, 1000 * (this.ready.resume_window_s ?? 0));
     this.#state ??= this.ready.state ?? undefined;
     this.#pinger = setInterval(() => this.#ping(), PING_EVERY_MS);
+  }
+
+  get resume() {
+    return { token: this.ready.resume_token, seq: this.#seq };
+  }
+
+  get takesAudio() {
+    return this.#connected && this.#socket.bufferedAmount < MAX_UNSENT_BYTES;
   }
 
   send(fields) {
     const message = JSON.parse(JSON.stringify(fields)); // the program may change its objects later
     if (message.type === "state.set") this.#state = message.state;
     else if (message.patch && this.#state) this.#state = patched(this.#state, message.patch);
+    if (message.turn_detection) this.#start.turn_detection = message.turn_detection;
     if (message.type === "text") {
       message.ref ??= `client-${++this.#refs}`;
       remember(this.#unheard, message);
@@ -72,11 +83,8 @@ export class Link {
     if (this.#connected) this.#socket.send(JSON.stringify(message));
   }
 
-  /** Returns whether it was sent. */
-  sendAudio(pcm) {
-    const flows = this.#connected && this.#socket.bufferedAmount < MAX_UNSENT_BYTES;
-    if (flows) this.#socket.send(pcm);
-    return flows;
+  sendAudio(frame) {
+    if (this.takesAudio) this.#socket.send(frame);
   }
 
   end() {
@@ -166,8 +174,7 @@ export class Link {
       const wait = Math.min(delay, LONGEST_RETRY_MS) * (0.5 + Math.random()); // callers spread out
       await new Promise((resolve) => setTimeout(resolve, wait));
       try {
-        const resume = { token: this.ready.resume_token, seq: this.#seq };
-        return await this.#dial({ resume, state: this.#state });
+        return await this.#dial({ resume: this.resume, state: this.#state });
       } catch (error) {
         if (error.code === "bad_message" && this.#state) this.#state = undefined; // never taken
         else if (error instanceof CallError && !PASSING.has(error.code)) break;

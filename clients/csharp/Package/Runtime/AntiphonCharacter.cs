@@ -1,0 +1,106 @@
+#if UNITY_2021_3_OR_NEWER
+using System;
+using System.Linq;
+using System.Threading.Tasks;
+using UnityEngine;
+using UnityEngine.Events;
+
+namespace Antiphon
+{
+    /// <summary>A character that listens through the default microphone and speaks through its AudioSource.</summary>
+    [RequireComponent(typeof(AudioSource))]
+    public sealed class AntiphonCharacter : MonoBehaviour
+    {
+        const int MicrophoneRate = 16000, RingSeconds = 2;
+        static readonly string[] Visemes = "sil PP FF TH DD kk CH SS nn RR aa E ih oh ou".Split(' ');
+
+        public string url = "ws://127.0.0.1:8000/v1/talk";
+        public string agent = "tavern";
+        [Tooltip("Turn it off for players who wear headphones.")] public bool echoCancellation = true;
+        public bool muted;
+        public SkinnedMeshRenderer face;
+        [Tooltip("Blend shapes are found by this and a viseme's name.")] public string shapePrefix = "viseme_";
+        public UnityEvent<string> heard = new UnityEvent<string>(), said = new UnityEvent<string>(), failed = new UnityEvent<string>();
+        [Tooltip("The action's name, and its arguments as JSON.")] public UnityEvent<string, string> acted = new UnityEvent<string, string>();
+
+        /// <summary>Set it before Start. Fetch tokens from your own server.</summary>
+        public Func<Task<string>> Token;
+        public Call Call { get; private set; }
+
+        AudioClip microphone;
+        int position;
+        int[] shapes = Array.Empty<int>();
+        float[] mono = Array.Empty<float>();
+
+        void Awake()
+        {
+            Call = new Call(new CallOptions
+            {
+                Url = new Uri(url),
+                Agent = agent,
+                Token = () => Token?.Invoke() ?? Task.FromResult<string>(null),
+                MicrophoneRate = MicrophoneRate,
+                PlaybackRate = AudioSettings.outputSampleRate,
+                EchoCancellation = echoCancellation,
+            });
+            Call.Transcript += turn => { if (turn.Final) heard.Invoke(turn.Text); };
+            Call.ReplyText += clause => said.Invoke(clause.Text);
+            Call.Error += error => failed.Invoke(error.Message);
+            Call.Closed += error => { if (error != null) failed.Invoke(error.Message); };
+            Call.Received += each => { if (each.Type == "action") acted.Invoke(each.Fields.Text("name"), each.Fields.Object("args").ToString()); };
+        }
+
+        async void Start()
+        {
+            if (face) shapes = Visemes.Select(name => face.sharedMesh.GetBlendShapeIndex(shapePrefix + name)).ToArray();
+            // The filter multiplies a clip of ones, which keeps the source's volume and its place in space.
+            var source = GetComponent<AudioSource>();
+            source.clip = AudioClip.Create("Antiphon", 1024, 1, AudioSettings.outputSampleRate, false);
+            source.clip.SetData(Enumerable.Repeat(1f, 1024).ToArray(), 0);
+            source.loop = true;
+            source.Play();
+            if (Microphone.devices.Length > 0) microphone = Microphone.Start(null, true, RingSeconds, MicrophoneRate);
+            else failed.Invoke("No microphone was found.");
+            try { await Call.ConnectAsync(); }
+            catch (CallException error) { failed.Invoke(error.Message); }
+        }
+
+        void Update()
+        {
+            if (microphone) ReadMicrophone();
+            Call.Update();
+            var viseme = Call.Playback.Viseme;
+            for (var i = 0; i < shapes.Length; i++)
+            {
+                if (shapes[i] < 0) continue;
+                var weight = Mathf.MoveTowards(face.GetBlendShapeWeight(shapes[i]), Visemes[i] == viseme ? 100 : 0, 1500 * Time.deltaTime);
+                face.SetBlendShapeWeight(shapes[i], weight);
+            }
+        }
+
+        void ReadMicrophone()
+        {
+            var count = (Microphone.GetPosition(null) - position + microphone.samples) % microphone.samples;
+            if (count == 0) return;
+            var samples = new float[count * microphone.channels];
+            if (!muted) microphone.GetData(samples, position); // it wraps round the clip's end
+            position = (position + count) % microphone.samples;
+            for (var i = 0; i < count; i++) samples[i] = samples[i * microphone.channels];
+            Call.SendMicrophone(samples.AsSpan(0, count));
+        }
+
+        void OnAudioFilterRead(float[] data, int channels)
+        {
+            if (mono.Length != data.Length / channels) mono = new float[data.Length / channels];
+            Call?.Playback.Read(mono);
+            for (var i = 0; i < data.Length; i++) data[i] *= mono[i / channels];
+        }
+
+        void OnDestroy()
+        {
+            if (microphone) Microphone.End(null);
+            Call.Dispose();
+        }
+    }
+}
+#endif
