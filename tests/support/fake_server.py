@@ -22,7 +22,15 @@ async def main():
     async def configured(settings):
         stack = await fake_stack()
         echo = stack.llm.answer
-        stack.llm.answer = lambda heard: SELL_ALE if "ale" in heard else echo(heard)
+
+        def answer(heard):
+            written = SELL_ALE if "ale" in heard else echo(heard)
+            action = stack.llm.schemas[-1].get("properties", {}).get("action")
+            takes_list = action and "anyOf" not in action
+            actions = [written["action"]] if "action" in written else []
+            return {"action": actions, "reply": written["reply"]} if takes_list else written
+
+        stack.llm.answer = answer
         stack.llm.prompts = stack.llm.schemas = stack.asr.hints = stack.tts.spoken = deque(maxlen=1)
         return stack
 

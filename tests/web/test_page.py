@@ -1,46 +1,25 @@
 """The page in real Chromium, with a speech file as its microphone."""
 
 import json
-import os
-import shutil
-from contextlib import contextmanager
 
-import httpx
 import numpy as np
 import pytest
 import soundfile
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from agent.characters.cases import load_cases
 from agent.characters.library import BUNDLED, load_agent
 from tests.conftest import FEMALE
+from tests.support.browser import ask, browse, button, needs_chromium
 from tests.support.line import PLAIN
 from tests.support.servers import fake_process, free_port
 
-CHROMIUM = os.environ.get("CHROMIUM") or next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-)
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH; set CHROMIUM")
+pytestmark = needs_chromium
 WATCH_MOUTH = """() => {
   const mouth = document.getElementById("mouth");
   window.shapes = new Set();
   new MutationObserver(() => shapes.add(mouth.dataset.viseme)).observe(mouth, {attributes: true});
 }"""
-expect.set_options(timeout=40_000)
-
-
-@contextmanager
-def browse(url, *flags, **options):
-    with sync_playwright() as playwright:
-        flags = ["--disable-quic", "--use-fake-device-for-media-stream", *flags]
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
-        page, problems = browser.new_page(**options), []
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("request", lambda r: r.url.startswith(url) or problems.append(r.url))
-        page.goto(url)
-        yield page
-        browser.close()
-    assert not problems
 
 
 @pytest.fixture
@@ -65,7 +44,7 @@ def test_the_tavern_is_played_by_voice(real_server, microphone):
         page.evaluate(WATCH_MOUTH)
         page.get_by_role("button", name="Start call").click()
         expect(page.locator("#gold")).to_have_text("11 gold")
-        expect(page.locator('[data-ware="bread"]')).to_contain_text("×4")
+        expect(page.locator('[data-ware="bread"]')).to_contain_text("4 left")
         expect(page.locator("#door")).to_have_class("open")
         expect(page.locator("#captions")).to_contain_text("no wine")
         expect(page.locator("#actions li")).to_have_text(['sell {"item":"bread"}', "open_door {}"])
@@ -73,11 +52,13 @@ def test_the_tavern_is_played_by_voice(real_server, microphone):
         expect(page.locator("#timings")).to_contain_text("First sound")
         page.get_by_role("button", name="▶ You").click()
         page.get_by_role("button", name="▶ The answer").click()
+        button(page, "Remember me").click()
         page.get_by_label("Your name").fill("Ada")
-        page.get_by_role("button", name="Remember me").click()
-        expect(page.locator("#enrolled")).to_have_text("Remembered as Ada.")
-        ada = httpx.get(f"{real_server}/v1/voices").json()["data"][-1]
-        assert httpx.delete(f"{real_server}/v1/voices/{ada['id']}").is_success
+        page.get_by_label("I agree").check()
+        button(page, "Store my voice").click()
+        expect(page.locator("#kept")).to_contain_text("Remembered as Ada")
+        button(page, "Forget me").click()
+        expect(page.locator("#kept")).to_contain_text("No recording")
         assert len(page.evaluate("[...shapes]")) >= 6
         messages = [json.loads(frame) for frame in sent if isinstance(frame, str)]
         assert messages[0]["state"] == load_agent(BUNDLED / "tavern.yaml").state
@@ -92,11 +73,11 @@ def test_push_to_talk_sends_a_turn_on_release(real_server, microphone):
         page.get_by_role("button", name="Start call").click()
         page.get_by_role("button", name="Hold to talk").hover()
         page.mouse.down()
-        expect(page.locator("#captions .caller.partial")).to_contain_text("weather")
+        expect(page.locator("#captions .caller[data-status=partial]")).to_contain_text("weather")
         page.wait_for_timeout(1500)
-        expect(page.locator("#captions .caller:not(.partial)")).to_have_count(0)
+        expect(page.locator('#captions .caller[data-status=""]')).to_have_count(0)
         page.mouse.up()
-        expect(page.locator("#captions .caller:not(.partial)")).to_contain_text("weather")
+        expect(page.locator('#captions .caller[data-status=""]')).to_contain_text("weather")
         expect(page.locator("#captions .caller ~ .agent")).to_be_visible()
 
 
@@ -135,26 +116,31 @@ def test_the_page_works_behind_a_key_and_resumes_after_a_kill(tmp_path):
     settings = {"api_key": "the key", "port": free_port(), "default_agent": "plain"}
     (tmp_path / "plain.json").write_text(json.dumps(PLAIN))
 
-    def ask(text):
-        page.get_by_label("Message").fill(text)
-        page.keyboard.press("Enter")
-
     with (
         fake_process(tmp_path, agents=str(tmp_path), **settings) as first,
         browse(first.url) as page,
     ):
-        ask("one")
+        page.get_by_label("Key or token").fill("a wrong key")
+        button(page, "Use").click()
         expect(page.get_by_role("alert")).to_contain_text("needs its key")
         page.get_by_label("Key or token").fill("the key")
-        ask("one")
+        ask(page, "one")
         expect(page.locator("#timings")).to_contain_text("First sound")
         first.kill()
         expect(page.locator("#status")).to_have_text("Reconnecting")
-        ask("two")
+        ask(page, "two")
+        expect(page.locator("[data-status=waiting]")).to_have_text("two")
         with fake_process(tmp_path, agents=str(tmp_path), **settings):
             said = ["one", "You said one.", "two", "You said two."]
             expect(page.locator("#captions li")).to_have_text(said)
             expect(page.locator("#problem")).to_be_hidden()
+            expect(page.locator("#captions li").last).to_have_attribute("data-status", "completed")
+            page.reload()
+            ask(page, "three")
+            expect(page.locator("#captions li")).to_have_text([*said, "three", "You said three."])
+            button(page, "End call").click()
+            ask(page, "four")
+            expect(page.locator("#captions li").nth(6)).to_have_text("New conversation")
 
 
 def test_a_page_that_is_not_a_secure_context_says_so_and_answers_in_text(real_server):

@@ -1,267 +1,162 @@
-// The page's controls, wired to the public client.
+// The page's controls, wired to its state.
 
-import { connect } from "./antiphon.js";
-import { Comparison } from "./compare.js";
+import { waiting } from "./captions.js";
+import { play } from "./compare.js";
+import { agent, ensureCall, hangUp, onCall, serverReady, tellSettings, type } from "./connection.js";
 import { Inspector } from "./inspector.js";
+import { openMicrophone, press, release, setPushToTalk, toggleMute } from "./microphone.js";
+import { enrol, forget, refreshKept } from "./own-voice.js";
+import { hasMicrophone, problem, save, saved, state, update, watch } from "./store.js";
 import { Tavern } from "./tavern.js";
 import * as view from "./view.js";
 import { $ } from "./view.js";
 
-const READY_POLL_MS = 1000;
 const REDRAW_MS = 40; // the server may share this machine's cores
-const RELEASE_TAIL_MS = 150; // people let go of the button during their last syllable
 
-let call = null;
-let opening = null;
-let hasMicrophone = false;
-let state; // undefined until edited or loaded, so that the agent's own applies
-let releaseTimer;
-let comparison = null;
-let game = null; // the tavern, unless the page was opened for another agent
+let tavern = null; // unless the page was opened for another agent
 
-const agent = new URLSearchParams(location.search).get("agent") ?? undefined;
-// In the fragment, a token reaches no server's log. It is taken out of the address at once.
-$("token").value = new URLSearchParams(location.hash.slice(1)).get("token") ?? "";
-history.replaceState(null, "", location.pathname + location.search);
+const { microphone: microphoneBefore, ...before } = saved();
+update(before);
+takeToken();
+
+const prepared = serverReady.then(async ({ default_agent }) => {
+  refreshKept();
+  if ((agent ?? default_agent) !== "tavern") return;
+  tavern = await Tavern.open($("stage"));
+  update({ game: state.game ?? Tavern.FIRST_STATE });
+});
 
 const inspector = new Inspector();
-
-/** Who this browser is to the characters' memory. A token's own player takes its place. */
-function playerId() {
-  try {
-    localStorage.antiphonPlayer ??= crypto.getRandomValues(new Uint32Array(4)).join("-");
-    return localStorage.antiphonPlayer;
-  } catch {
-    return undefined; // storage is blocked, so nobody is remembered
-  }
-}
-
-const isPushToTalk = () => $("push-to-talk").checked;
-const rest = () => view.showPhase(hasMicrophone && !isPushToTalk() ? "listening" : "connected");
-
-async function waitUntilReady() {
-  const response = await fetch("ready").catch(() => null);
-  if (!response?.ok) {
-    view.showPhase(response ? "loading" : "offline");
-    setTimeout(waitUntilReady, READY_POLL_MS);
-    return;
-  }
-  const server = await response.json();
-  view.showEngines(server);
-  $("access").hidden = !server.needs_token || Boolean($("token").value);
-  if ((agent ?? server.default_agent) === "tavern") {
-    game = await Tavern.open($("stage"));
-    setState(Tavern.FIRST_STATE);
-  } else {
-    $("tips").textContent = "Start the call and speak. Talk over an answer to stop it.";
-  }
-  if (!call) view.showPhase("idle");
-  $("call").disabled = false;
-}
-
-function ensureCall({ welcome = true } = {}) {
-  opening ??= openCall(welcome);
-  return opening;
-}
-
-async function openCall(welcome) {
-  view.showPhase("connecting");
-  try {
-    const token = $("token").value.trim() || undefined;
-    const start = {
-      agent,
-      turn_detection: isPushToTalk() ? "manual" : "auto",
-      state,
-      token,
-      player: token?.startsWith("ek_") ? undefined : playerId(),
-    };
-    call = await connect({ ...start, trace: true }).catch((error) => {
-      if (error.code !== "forbidden") throw error;
-      return connect(start); // a token without the grant still gets its call
-    });
-  } catch (error) {
-    if (error.code === "unauthorized") $("access").hidden = false;
-    hangUp();
-    view.showProblem(error.message);
-    return null;
-  }
-  if (!$("access").hidden) view.showProblem(null);
-  $("access").hidden = true;
-  view.showEngines(call.ready);
-  if (call.ready.state) setState(call.ready.state);
-  follow(call);
-  view.showCharacters(call.ready.characters, game ? "Mira" : "Whoever is first");
-  if (game && welcome && !call.ready.player_name) call.send("event", { mode: "say", text: Tavern.WELCOME });
-  showControls();
-  rest();
-  return call;
-}
-
-function follow(opened) {
-  let replying = false;
-  opened.on("speech.started", () => view.showPhase("hearing"));
-  opened.on("speech.stopped", () => view.showPhase(replying ? "speaking" : "thinking"));
-  opened.on("transcript", (event) => {
-    view.showTranscript(event);
-    if (event.final && !event.text && !replying) rest();
-  });
-  inspector.follow(opened);
-  comparison = new Comparison(opened, view.showClips);
-  view.showClips({});
-  opened.on("voice.matched", view.showVoice);
-  opened.on("voice.enrolled", ({ name }) => ($("enrolled").textContent = `Remembered as ${name}.`));
-  opened.on("reply.started", () => {
-    replying = true;
-    view.showPhase("speaking");
-  });
-  opened.on("reply.text", view.showClause);
-  opened.on("action", (action) => {
+onCall((call) => {
+  inspector.follow(call);
+  call.on("reply.done", view.showTimings);
+  call.on("action", (action) => {
     view.showAction(action);
-    const patch = game?.patchFor(action, state);
+    const patch = tavern?.patchFor(action, state.game);
     if (patch) {
-      setState({ ...state, ...patch });
-      game.showAction(action);
+      update({ game: { ...state.game, ...patch } });
+      tavern.showAction(action);
     }
-    opened.send("action.result", { id: action.id, patch });
+    call.send("action.result", { id: action.id, patch });
   });
-  opened.on("reply.done", (event) => {
-    replying = false;
-    view.showReplyDone(event);
-    if (opened === call && $("status").dataset.phase === "speaking") rest();
-  });
-  opened.on("error", ({ code, message }) => code !== "empty_turn" && view.showProblem(message));
-  opened.on("reconnecting", () => view.showPhase("reconnecting"));
-  opened.on("session.ready", ({ resumed }) => {
-    if (!resumed) view.showProblem("The connection was gone too long, so this is a new call.");
-    rest();
-  });
-  opened.on("close", ({ expected }) => {
-    if (expected) return;
-    hangUp();
-    view.showProblem("The connection was lost. Start the call again.");
-  });
+  const isGreeted = call.ready.resumed || call.ready.player_name || waiting().length;
+  if (tavern && !isGreeted) call.send("event", { mode: "say", text: Tavern.WELCOME });
+});
+watch(() => view.draw(state, tavern));
+
+/** In the fragment, a token reaches no server's log. It is taken out of the address at once. */
+function takeToken() {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  history.replaceState(null, "", location.pathname + location.search);
+  if (token) useToken(token);
+}
+
+function useToken(token) {
+  if (token === state.token) return;
+  if (state.connection !== "idle") hangUp(); // it was someone else's call
+  update({ token, needsToken: false, resume: null, kept: [] });
+  problem("token", null);
+  if (state.server === "ready") refreshKept();
 }
 
 async function startTalking() {
-  view.showProblem(null);
-  const opened = await ensureCall();
-  if (!opened) return;
-  opened.muted = isPushToTalk();
-  try {
-    await opened.startMicrophone();
-    hasMicrophone = opened === call;
-  } catch (error) {
-    view.showProblem(`${error.message} You can still type.`);
-  }
-  showControls();
-  if (call) rest();
-}
-
-function hangUp() {
-  call?.close();
-  call = opening = null;
-  hasMicrophone = false;
-  showControls();
-  view.showPhase("idle");
-}
-
-function showControls() {
-  $("call").textContent = hasMicrophone ? "End call" : call ? "Use microphone" : "Start call";
-  $("call").classList.toggle("primary", !hasMicrophone);
-  $("hold").hidden = !(hasMicrophone && isPushToTalk());
-}
-
-function press() {
-  if ($("hold").hidden || $("hold").ariaPressed === "true") return;
-  clearTimeout(releaseTimer);
-  $("hold").ariaPressed = "true";
-  call.send("reply.cancel");
-  call.muted = false;
-}
-
-function release() {
-  if ($("hold").ariaPressed !== "true") return;
-  $("hold").ariaPressed = "false";
-  const held = call;
-  releaseTimer = setTimeout(() => {
-    if (!held) return;
-    held.muted = true;
-    held.send("turn.commit");
-  }, RELEASE_TAIL_MS);
-}
-
-function setState(next) {
-  state = next;
-  view.showState(state);
-  game?.showState(state);
+  if (await ensureCall(prepared)) openMicrophone();
 }
 
 function applyEditedState() {
   try {
-    const edited = JSON.parse($("state").value || "{}");
-    if (edited?.constructor !== Object) throw new Error("The state must be a JSON object.");
-    setState(edited);
-    call?.send("state.set", { state });
-    $("state").ariaInvalid = "false";
-    $("state-note").textContent = "Applied.";
+    const game = JSON.parse($("state").value || "{}");
+    if (game?.constructor !== Object) throw new Error("The state must be a JSON object.");
+    update({ game });
+    state.call?.send("state.set", { state: game });
+    view.showStateNote("Applied.");
   } catch (error) {
-    $("state").ariaInvalid = "true";
-    $("state-note").textContent = error.message;
+    view.showStateNote(error.message, true);
   }
 }
 
-const isTalkKey = (event) =>
-  event.code === "Space" && !$("hold").hidden && !event.target.matches("#text, textarea");
+const onSubmit = (id, submit) =>
+  ($(id).onsubmit = (event) => {
+    event.preventDefault();
+    submit();
+  });
+const isHoldButton = () => state.pushToTalk && hasMicrophone(state);
 
-$("call").onclick = () => (hasMicrophone ? hangUp() : startTalking());
-$("push-to-talk").onchange = () => {
-  // Turn detection is fixed for a session, so the call starts again with the same state.
-  const wasTalking = hasMicrophone;
-  if (call) hangUp();
-  if (wasTalking) startTalking();
+$("call").onclick = ({ detail }) => {
+  if (detail > 1) return; // a double click would undo itself
+  if (state.connection === "idle") startTalking();
+  else hangUp();
+  $("microphone").focus();
 };
-$("hold").onpointerdown = (event) => {
-  $("hold").setPointerCapture(event.pointerId);
+$("microphone").onclick = () => (hasMicrophone(state) ? toggleMute() : openMicrophone());
+$("microphone").onpointerdown = ({ pointerId }) => {
+  if (!isHoldButton()) return;
+  $("microphone").setPointerCapture(pointerId);
   press();
 };
-$("hold").onpointerup = $("hold").onpointercancel = onblur = release;
-$("hold").oncontextmenu = (event) => event.preventDefault();
-onkeydown = onkeyup = (event) => {
-  if (!isTalkKey(event)) return;
+$("microphone").onpointerup = $("microphone").onpointercancel = onblur = release;
+$("microphone").oncontextmenu = (event) => event.preventDefault();
+onkeydown = (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const isTyping = event.target.matches("input:not([type=checkbox]), textarea, select");
+  if (event.key.toLowerCase() === "m" && !isTyping && !event.repeat) toggleMute();
+  const hasOwnJob = event.target.matches("input, textarea, select, summary, button:not(#microphone)");
+  if (event.code !== "Space" || hasOwnJob || !isHoldButton()) return;
   event.preventDefault();
-  (event.type === "keydown" ? press : release)();
+  press();
 };
-$("typed").onsubmit = async (event) => {
-  event.preventDefault();
+onkeyup = ({ code }) => code === "Space" && release();
+onhashchange = takeToken;
+onpagehide = save;
+document.onvisibilitychange = save; // a phone may discard a tab without another word
+
+$("push-to-talk").onchange = ({ target }) => setPushToTalk(target.checked);
+$("reply-voice").onchange = ({ target }) => {
+  update({ voice: target.value });
+  tellSettings();
+};
+$("character").onchange = ({ target }) => {
+  update({ character: target.value });
+  state.call?.send("character.select", { character: target.value || null });
+};
+onSubmit("typed", () => {
   const text = $("text").value.trim();
-  if (!text || !(await ensureCall({ welcome: false }))) return; // it would follow the answer
+  if (state.needsToken && $("token").value.trim()) useToken($("token").value.trim());
+  if (text) type(text, prepared);
   $("text").value = "";
-  call.send("text", { text });
-  view.showPhase("thinking");
-};
-$("access").onsubmit = (event) => {
-  event.preventDefault();
+});
+onSubmit("access", () => {
+  useToken($("token").value.trim());
   startTalking();
+});
+$("play-caller").onclick = () => play("caller");
+$("play-reply").onclick = () => play("reply");
+$("remember").onclick = () => {
+  $("agree").checked = false;
+  update({ consent: "asking", problems: { ...state.problems, enrol: null } });
+  $("forgotten").textContent = "";
+  $("name").value ||= state.kept[0]?.name ?? "";
+  $("name").focus();
 };
-$("character").onchange = () => call?.send("character.select", { character: $("character").value || null });
-$("play-caller").onclick = () => comparison.play("caller");
-$("play-reply").onclick = () => comparison.play("reply");
-$("enrol").onsubmit = (event) => {
-  event.preventDefault();
-  view.showProblem(call ? null : "Start the call and speak first.");
-  call?.send("voice.enroll", { name: $("name").value, consent: true });
-};
+$("cancel").onclick = () => update({ consent: "closed" });
+$("enrol").oninput = () => problem("enrol", null);
+onSubmit("enrol", () => enrol($("name").value.trim(), $("agree").checked));
+onSubmit("forget", async () => {
+  const memories = $("memories").checked;
+  const what = memories ? "Your voice and the characters’ memories of you are" : "Your voice is";
+  $("forgotten").textContent = (await forget(memories)) ? `${what} no longer stored.` : "";
+});
 $("apply").onclick = applyEditedState;
-$("state").oninput = () => ($("state-note").textContent = "Not applied yet.");
+$("state").oninput = () => view.showStateNote("Not applied yet.");
 
 if (!isSecureContext) {
-  view.showProblem(
-    "Browsers allow the microphone only on https:// pages and on localhost. " +
-      "Open one of those to talk. Here you can type.",
-  );
+  problem("page", "Browsers allow the microphone only on https:// pages and on localhost. Here you can type.");
 }
-waitUntilReady();
+if (state.resume || waiting().length) {
+  const hadMicrophone = hasMicrophone({ microphone: microphoneBefore });
+  ensureCall(prepared).then(() => hadMicrophone && openMicrophone({ muted: microphoneBefore !== "open" }));
+}
 setInterval(() => {
-  view.showLevels(call?.inputLevel ?? 0, call?.outputLevel ?? 0);
-  game?.showViseme(call?.viseme ?? "sil");
+  view.showSound(state.call);
+  tavern?.showViseme(state.call?.viseme ?? "sil");
 }, REDRAW_MS);

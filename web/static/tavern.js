@@ -1,5 +1,7 @@
 // A small game on the public client. It owns its state: the keeper only tells it what to do.
 
+import { element } from "./view.js";
+
 const CHORE_PAY = 5;
 const COINS_SHOWN = 30;
 
@@ -36,12 +38,15 @@ export class Tavern {
 
   #scene;
   #lastSale;
+  #gold = element("b", { id: "gold" });
+  #menu = element("ul", { id: "menu", ariaLabel: "For sale" });
 
   static async open(stage) {
     const drawing = await (await fetch(new URL("tavern.svg", import.meta.url))).text();
     const tavern = new Tavern();
     tavern.#scene = new DOMParser().parseFromString(drawing, "image/svg+xml").documentElement;
-    stage.replaceChildren(tavern.#scene);
+    const purse = element("p", { id: "purse", role: "status" }, "You have ", tavern.#gold);
+    stage.replaceChildren(tavern.#scene, element("div", { id: "board" }, purse, tavern.#menu));
     return tavern;
   }
 
@@ -55,7 +60,7 @@ export class Tavern {
   }
 
   showState({ gold, door, stock }) {
-    this.#part("gold").textContent = `${gold ?? 0} gold`;
+    this.#gold.textContent = `${gold ?? 0} gold`;
     this.#part("door").classList.toggle("open", door === "open");
     const coins = Math.max(0, Math.min(COINS_SHOWN, Number(gold) || 0));
     this.#part("coins").replaceChildren(
@@ -64,7 +69,7 @@ export class Tavern {
       ),
     );
     const wares = (Array.isArray(stock) ? stock : []).filter(Boolean).slice(0, 6);
-    this.#part("menu").replaceChildren(...wares.map((ware, row) => this.#menuRow(ware, row, gold)));
+    this.#menu.replaceChildren(...wares.map((ware) => this.#menuRow(ware, gold)));
   }
 
   showAction({ name, args }) {
@@ -92,12 +97,11 @@ export class Tavern {
     );
   }
 
-  #menuRow({ name, price, left }, row, gold) {
-    const line = this.#svg("g", { transform: `translate(0 ${row * 20})`, "data-ware": name });
+  #menuRow({ name, price, left }, gold) {
+    const stock = element("span", { className: "hint" }, left > 0 ? `${left} left` : "sold out");
+    const line = element("li", {}, element("b", {}, `${name}`), ` ${price} gold, `, stock);
+    line.dataset.ware = name;
     line.classList.toggle("out", !(left > 0 && price <= gold));
-    for (const [x, anchor, text] of [[0, "start", name], [88, "end", `${price} g`], [124, "end", `×${left}`]]) {
-      line.appendChild(this.#svg("text", { x, "text-anchor": anchor })).textContent = text;
-    }
     return line;
   }
 

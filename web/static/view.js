@@ -1,6 +1,8 @@
-// Draws the call. Whatever came from a caller, a model or a game is set as text, never as markup.
+// Draws the state. Whatever came from a caller, a model or a game is set as text, never as markup.
 
-const MAX_ROWS = 200;
+import { hasMicrophone, isSending } from "./store.js";
+
+const MAX_ACTIONS = 200;
 const PHASES = {
   loading: "Loading models",
   offline: "Server unreachable",
@@ -8,6 +10,7 @@ const PHASES = {
   connecting: "Connecting",
   reconnecting: "Reconnecting",
   connected: "Connected",
+  muted: "Muted",
   listening: "Listening",
   hearing: "Hearing you",
   thinking: "Thinking",
@@ -25,53 +28,113 @@ const STAGES = {
 
 export const $ = (id) => document.getElementById(id);
 
-export function showPhase(phase) {
+const drawn = new Map();
+
+export function draw(state, tavern) {
+  const { about, call, problems } = state;
+  const phase = phaseOf(state);
   $("status").dataset.phase = phase;
-  $("status").textContent = PHASES[phase];
+  setText("status", PHASES[phase]);
+  setProblem("problem", problems.call ?? problems.microphone ?? problems.page);
+  setProblem("token-problem", problems.token);
+  $("access").hidden = !state.needsToken;
+  $("tavern-tips").hidden = !tavern;
+  drawControls(state);
+  drawVoice(state);
+  ifChanged("captions", [state.captions], () => drawCaptions(state.captions));
+  ifChanged("game", [state.game, tavern], () => state.game && drawGame(state.game, tavern));
+  ifChanged("server", [about, call], () => drawServer(about, call?.ready, tavern));
+  $("reply-voice").value = state.voice;
+  $("character").value = state.character;
 }
 
-export function showProblem(message) {
-  $("problem").textContent = message ?? "";
-  $("problem").hidden = !message;
+function phaseOf(state) {
+  if (state.server !== "ready") return state.server;
+  if (state.connection !== "open") return state.connection;
+  if (state.reply !== "none") return state.reply;
+  if (isSending(state)) return "listening";
+  return hasMicrophone(state) && !state.pushToTalk ? "muted" : "connected";
 }
 
-export function showEngines({ engines, notices }) {
-  $("engines").textContent = Object.values(engines).join("  ·  ");
-  $("notice").textContent = notices.join(" ");
-  $("notice").hidden = !notices.length;
+function drawControls(state) {
+  const { connection, microphone, pushToTalk, replaying } = state;
+  const isHold = pushToTalk && hasMicrophone(state);
+  setText("call", connection === "idle" ? "Start call" : "End call");
+  $("call").classList.toggle("primary", connection === "idle");
+  const labels = { open: "Mute", muted: "Unmute", lost: "Retry microphone" };
+  setText("microphone", isHold ? "Hold to talk" : (labels[microphone] ?? "Use microphone"));
+  $("microphone").ariaDisabled = String(!state.call || microphone === "opening");
+  $("microphone").ariaPressed = isHold ? String(microphone === "held") : null;
+  Object.assign($("microphone").dataset, { state: microphone, sending: isSending(state) });
+  $("push-to-talk").checked = pushToTalk;
+  const keys = pushToTalk ? "Hold the button, or Space, to talk." : "M mutes and unmutes.";
+  setText("keys", replaying && microphone === "open" ? "The microphone waits while the clip plays." : keys);
 }
 
-export function showLevels(input, output) {
-  $("level").value = Math.sqrt(input);
-  $("orb")?.style.setProperty("--input", Math.sqrt(input));
-  $("orb")?.style.setProperty("--output", output);
+function drawVoice({ call, match, clips, consent, kept, problems, microphone }) {
+  const similarity = match && `${match.cloned ? "your own" : match.voice} (similarity ${match.score.toFixed(2)})`;
+  setText("voice", match ? `Nearest to yours: ${similarity}` : "Speak, and the answer takes a voice like yours.");
+  setText("recognised", match?.caller ? `Recognised as ${match.caller}.` : "");
+  $("play-caller").disabled = !clips.caller || microphone === "held";
+  $("play-reply").disabled = !clips.reply || microphone === "held";
+  $("remember").hidden = !call?.ready.grants.includes("enroll") || consent !== "closed";
+  $("enrol").hidden = consent === "closed";
+  $("store").disabled = consent === "storing";
+  setProblem("enrol-problem", problems.enrol);
+  setProblem("forget-problem", problems.forget);
+  const lines = kept.map(({ name, seconds, consented_at }) => {
+    const day = new Date(1000 * consented_at).toLocaleDateString();
+    return `Remembered as ${name}: ${Math.round(seconds)} s of speech, agreed to on ${day}.`;
+  });
+  setText("kept", lines.join(" ") || "No recording of yours is stored.");
 }
 
-export function showState(state) {
+function drawCaptions(captions) {
+  const list = $("captions");
+  const ids = new Set(captions.map(({ id }) => id));
+  [...list.children].forEach((line) => ids.has(line.id) || line.remove());
+  captions.forEach(({ id, who, text, status = "" }, at) => {
+    const line = $(id) ?? element("li", { id, className: who });
+    if (list.children[at] !== line) list.insertBefore(line, list.children[at] ?? null);
+    setText(id, text);
+    line.dataset.status = status;
+  });
+  $("tips").hidden = captions.length > 0;
+  scrollToEnd(list);
+}
+
+function drawGame(game, tavern) {
   // The innermost objects go on one line each. A string's own line breaks are escaped.
-  const indented = JSON.stringify(state, null, 1);
+  const indented = JSON.stringify(game, null, 1);
   $("state").value = indented.replace(/(?<=\n +)\{\n[^{}[\]]*\n +\}/g, (flat) => flat.replace(/\n */g, ""));
+  tavern?.showState(game);
 }
 
-export function showTranscript({ turn_id, text, final }) {
-  const line = caption(turn_id, "caller");
-  line.textContent = text;
-  line.classList.toggle("partial", !final);
-  if (!text) line.remove();
-  scrollToEnd($("captions"));
+function drawServer(about, ready, tavern) {
+  if (!about) return;
+  const { engines, notices, characters = [] } = ready ?? about;
+  setText("engines", Object.values(engines).join("  ·  "));
+  setText("notice", notices.join(" "));
+  const options = (first, names) => [first, ...names.map((name) => new Option(name, name))];
+  $("reply-voice").replaceChildren(...options(new Option("Like mine", "match"), about.voices));
+  $("character").replaceChildren(...options(new Option(tavern ? "Mira" : "Whoever is first", ""), characters));
+  $("characters").hidden = !characters.length;
 }
 
-export function showClause({ reply_id, text }) {
-  const line = caption(reply_id, "agent");
-  line.textContent = `${line.textContent} ${text}`.trim();
-  scrollToEnd($("captions"));
+export function showSound(call) {
+  const input = Math.sqrt(call?.inputLevel ?? 0);
+  $("level").value = input;
+  $("orb")?.style.setProperty("--input", input);
+  $("orb")?.style.setProperty("--output", call?.outputLevel ?? 0);
+  setProblem("silenced", call?.isSilenced && "Click or tap anywhere to turn the sound back on.");
 }
 
-export function showReplyDone({ reply_id, status, text, timings }) {
-  const line = caption(reply_id, "agent");
-  line.textContent = text;
-  line.dataset.status = status;
-  if (!text) line.remove();
+export function showStateNote(note, isInvalid = false) {
+  $("state").ariaInvalid = String(isInvalid);
+  setText("state-note", note);
+}
+
+export function showTimings({ timings }) {
   const rows = timingRows(timings);
   if (rows.length) $("timings").replaceChildren(...rows);
 }
@@ -81,52 +144,39 @@ export function timingRows(timings) {
   const max = Math.max(1, ...Object.values(timings));
   return stages.flatMap((stage) => [
     element("dt", {}, STAGES[stage]),
-    element("dd", {}, element("meter", { max, value: timings[stage] })),
+    element("dd", {}, element("meter", { max, value: timings[stage], ariaHidden: "true" })),
     element("dd", {}, `${timings[stage]} ms`),
   ]);
 }
 
-export function showCharacters(names, first) {
-  const options = names.map((name) => element("option", { value: name }, name));
-  $("character").replaceChildren(element("option", { value: "" }, first), ...options);
-  $("characters").hidden = !names.length;
-}
-
-export function showVoice({ voice, score, caller, cloned }) {
-  $("own-voice").hidden = false;
-  if (caller) $("enrolled").textContent = `Recognised as ${caller}.`;
-  $("voice").className = "row";
-  $("voice").replaceChildren(
-    element("b", {}, cloned ? "Your own" : voice),
-    element("span", { className: "hint" }, `similarity ${score.toFixed(2)}`),
-  );
-}
-
-export function showClips({ caller, reply }) {
-  $("play-caller").disabled = !caller;
-  $("play-reply").disabled = !reply;
-}
-
 export function showAction({ name, args }) {
-  const parts = [element("b", {}, name), ` ${JSON.stringify(args)}`];
-  append($("actions"), element("li", { className: "action" }, ...parts));
-  scrollToEnd($("actions"));
-}
-
-function caption(id, className) {
-  return $(id) ?? append($("captions"), element("li", { id, className }));
-}
-
-function append(list, row) {
+  const list = $("actions");
   list.querySelector(".hint")?.remove();
-  if (list.children.length >= MAX_ROWS) list.firstElementChild.remove();
-  return list.appendChild(row);
+  if (list.children.length >= MAX_ACTIONS) list.firstElementChild.remove();
+  list.append(element("li", { className: "action" }, element("b", {}, name), ` ${JSON.stringify(args)}`));
+  scrollToEnd(list);
 }
 
 export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
   return made;
+}
+
+/** Only when it differs, or a screen reader would say it again. */
+function setText(id, text) {
+  if ($(id).textContent !== text) $(id).textContent = text;
+}
+
+function setProblem(id, message) {
+  setText(id, message || "");
+  $(id).hidden = !message;
+}
+
+function ifChanged(part, values, redraw) {
+  if (drawn.get(part)?.every((value, at) => value === values[at])) return;
+  drawn.set(part, values);
+  redraw();
 }
 
 function scrollToEnd(list) {

@@ -1,0 +1,138 @@
+// Opening, resuming and ending the call.
+
+import { connect } from "./antiphon.js";
+import { caption, followCaptions, markNewConversation, newId, waiting } from "./captions.js";
+import { playerId, problem, state, update } from "./store.js";
+import { inWords } from "./words.js";
+
+const READY_POLL_MS = 1000;
+
+export const agent = new URLSearchParams(location.search).get("agent") ?? undefined;
+const followers = [followCaptions, followReplies];
+let opening = null;
+
+/** It is given each call as that opens. */
+export function onCall(follower) {
+  followers.push(follower);
+}
+
+export const serverReady = (async () => {
+  for (;;) {
+    const response = await fetch("ready").catch(() => null);
+    if (response?.ok) {
+      const about = await response.json();
+      update({ server: "ready", about, needsToken: about.needs_token && !state.token });
+      return about;
+    }
+    update({ server: response ? "loading" : "offline" });
+    await new Promise((resolve) => setTimeout(resolve, READY_POLL_MS));
+  }
+})();
+
+const detection = () => (state.pushToTalk ? "manual" : "auto");
+
+/** The open call, or null if there cannot be one. */
+export function ensureCall(prepared) {
+  if (!opening) {
+    const attempt = (opening = {});
+    attempt.call = open(prepared, () => opening === attempt);
+  }
+  return opening?.call;
+}
+
+async function open(prepared, isWanted) {
+  update({ connection: "connecting", problems: { ...state.problems, call: null } });
+  await prepared;
+  if (!isWanted()) return null;
+  const start = {
+    agent,
+    turn_detection: detection(),
+    state: state.game,
+    token: () => state.token || undefined,
+    player: playerId(),
+    voice: state.voice === "match" ? undefined : state.voice,
+    resume: state.resume ?? undefined,
+  };
+  let call;
+  try {
+    call = await connect({ ...start, trace: true }).catch((error) => {
+      if (error.code !== "forbidden") throw error;
+      return connect(start); // a token without the grant still gets its call
+    });
+  } catch (error) {
+    if (isWanted()) fail(error);
+    return null;
+  }
+  if (!isWanted()) return call.close() ?? null;
+  if (!call.ready.resumed) markNewConversation();
+  const character = call.ready.resumed ? state.character : "";
+  const game = state.game ?? call.ready.state ?? undefined;
+  update({ call, connection: "open", needsToken: false, resume: null, game, character });
+  problem("token", null);
+  followers.forEach((follower) => follower(call));
+  // Any of these may have changed while it connected.
+  if (game !== start.state && game !== call.ready.state) call.send("state.set", { state: game });
+  if (start.turn_detection !== detection() || (start.voice ?? "match") !== state.voice) tellSettings();
+  waiting().forEach(({ id, text }) => call.send("text", { text, ref: id }));
+  return call;
+}
+
+export function tellSettings() {
+  state.call?.send("session.update", { turn_detection: detection(), voice: state.voice });
+}
+
+export function type(text, prepared) {
+  const id = newId();
+  caption(id, { who: "caller", text, status: "waiting" });
+  if (state.call) state.call.send("text", { text, ref: id });
+  else ensureCall(prepared);
+}
+
+export function hangUp() {
+  const { call } = state;
+  opening = null;
+  waiting().forEach(({ id }) => caption(id, { status: "not sent" }));
+  const problems = { ...state.problems, microphone: null, call: null };
+  const over = { call: null, resume: null, match: null, consent: "closed", problems };
+  update({ ...over, connection: "idle", microphone: "off", reply: "none" });
+  call?.close();
+}
+
+function fail(error) {
+  hangUp();
+  if (error.code === "unauthorized") update({ needsToken: true });
+  problem(error.code === "unauthorized" ? "token" : "call", inWords(error));
+}
+
+function followReplies(call) {
+  let isReplying = false;
+  const on = (type, listener) => call.on(type, (event) => state.call === call && listener(event));
+  const settle = (reply) => update({ reply: isReplying ? "speaking" : reply });
+  on("speech.started", () => update({ reply: "hearing" }));
+  on("speech.stopped", () => settle("thinking"));
+  on("transcript", ({ final, text }) => final && settle(text ? "thinking" : "none"));
+  on("reply.started", () => {
+    isReplying = true;
+    update({ reply: "speaking", problems: { ...state.problems, call: null } });
+  });
+  on("reply.done", () => {
+    isReplying = false;
+    if (state.reply === "speaking") settle("none");
+  });
+  on("error", (error) => {
+    if (error.code !== "empty_turn" && error.ref !== "enrol") problem("call", inWords(error));
+  });
+  on("reconnecting", () => {
+    isReplying = false;
+    update({ connection: "reconnecting", reply: "none" });
+  });
+  on("session.ready", ({ resumed }) => {
+    if (!resumed) {
+      markNewConversation();
+      update({ match: null, character: "" });
+      if (state.voice !== "match") setTimeout(tellSettings);
+    }
+    update({ connection: "open" });
+  });
+  on("close", ({ reason }) => fail({ code: reason, message: "The connection was lost. Start the call again." }));
+}
