@@ -2,10 +2,11 @@ FROM python:3.11-slim AS build
 RUN apt-get update && apt-get install -y --no-install-recommends build-essential
 RUN python -m venv /opt/antiphon
 ENV PATH=/opt/antiphon/bin:$PATH
-RUN pip install --no-cache-dir torch==2.13.0 --index-url https://download.pytorch.org/whl/cpu
 COPY . /source
+SHELL ["/bin/bash", "-c"]
 # Not tuned to the building machine's processor, so that the image runs on others.
-RUN CMAKE_ARGS="-DLLAVA_BUILD=OFF -DGGML_NATIVE=OFF" pip install --no-cache-dir '/source[postgres]'
+RUN CMAKE_ARGS="-DLLAVA_BUILD=OFF -DGGML_NATIVE=OFF" \
+    pip install --no-cache-dir --constraint <(grep == /source/requirements.txt) '/source[postgres]'
 
 FROM python:3.11-slim
 RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 \

@@ -1,1 +1,1 @@
-web: antiphon serve --port $PORT
+web: antiphon serve --host ${ANTIPHON_HOST:-0.0.0.0} --port $PORT

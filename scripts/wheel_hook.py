@@ -7,7 +7,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-PACKAGES = ("agent", "sessions", "web")
+PACKAGES = ("agent", "sessions", "web", "clients/js")
 OWN_IMPORT = re.compile(rb"^( *from )(?=(?:agent|sessions|web)[. ])", re.MULTILINE)
 
 

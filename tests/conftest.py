@@ -59,6 +59,7 @@ def real_server(tmp_path_factory, installed):
     with command_server(
         folder,
         PYTHONPATH=f"{folder}{os.pathsep}{installed}",
+        ANTIPHON_MAX_LOAD="0",  # what it admits would depend on the machine
         ANTIPHON_ALLOWED_HOSTS="antiphon.test",
     ) as url:
         yield url

@@ -78,7 +78,7 @@ def test_an_installed_plug_in_speaks_beside_a_users_own_agent_module(installed, 
     [
         (
             {"asr": {"engine": "beep"}},
-            "asr: 'beep' is no asr engine. Use one of qwen3-asr, whisper",
+            "asr: 'beep' is no asr engine. Use one of openai, qwen3-asr, whisper",
         ),
         ({"llm": {"engine": "weights"}}, "Use one of llama-cpp, llama-server,"),
         ({"tts": {"engine": "none"}}, "no tts engine"),
@@ -90,3 +90,24 @@ def test_a_wrong_engine_or_option_is_named(plug_in, monkeypatch, given, cause):
     monkeypatch.syspath_prepend(plug_in)
     with pytest.raises(NamedError, match=cause):
         load_settings(**given)
+
+
+WITHOUT_EXTRAS = """
+import sys
+sys.modules.update(dict.fromkeys(["torch", "transformers", "librosa", "matplotlib"]))
+from antiphon.cli.app import main
+main()
+"""
+
+
+def test_the_cpu_profile_needs_no_extra_and_what_does_names_it(tmp_path):
+    def run(*arguments, **settings):
+        command = [sys.executable, "-c", WITHOUT_EXTRAS, *arguments]
+        done = subprocess.run(
+            command, env=clean_environment(**settings), capture_output=True, text=True
+        )
+        return done.returncode, done.stdout + done.stderr
+
+    status, printed = run("doctor")
+    assert status == 0, printed
+    assert "make setup EXTRAS=plot" in run("load", "--plot", tmp_path / "plot.png")[1]
