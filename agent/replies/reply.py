@@ -28,7 +28,7 @@ from agent.text.spoken import Spoken, as_spoken
 MAX_PIECES_AHEAD = 8
 TYPICAL_MS_PER_CHAR = 65
 NEXT_CLAUSE_S = 0.3  # to write and start one
-AHEAD_S = 1  # with less sound than this in hand, a reply goes before others' first sounds
+AHEAD_S = 3  # with less sound than this in hand, a reply goes before others' first sounds
 
 
 @dataclass(eq=False)

@@ -16,11 +16,11 @@ from enum import IntEnum
 from agent.runtime.cores import FreeCores
 
 MAX_OWNERS = 1024
-# A reply passes from one model to the next in less than this, and nothing idle may step in between.
-HANDOVER_S = 0.015
-FIRST_SOUND_S = 2.0  # a wait of this long is as bad as a gap in a reply that has begun
+# A reply asks for its next step in less than this, and nothing less urgent may come in between.
+HANDOVER_S = 0.04
+FIRST_SOUND_S = 2.0
 DRAFT_DELAY_S = 1.0
-TURN_S = 0.5  # of an overdue owner. Changing owners costs the chat model a copy of its cache
+TURN_S = 2.5  # enough to reach a first sound. Two that took short turns would both be late
 
 
 class Priority(IntEnum):
@@ -57,6 +57,8 @@ class Lane:
     is_open: bool = True
     waiting: list[Step] = field(default_factory=list)
     running: Step | None = None
+    last: Ticket | None = None
+    last_ended: float = 0
 
 
 @dataclass(eq=False)
@@ -75,9 +77,8 @@ class Scheduler:
         self._clock = clock
         self._lock = threading.Lock()
         self._lanes: dict[Lane, threading.Condition] = {}
-        # For each owner: when its last turn ended, and how much of the next it has used.
+        # For each owner: when its next turn is due, and how much of it has been used.
         self._turns: OrderedDict[str, tuple[float, float]] = OrderedDict()
-        self._idle_from = 0.0
         self._spent: defaultdict[Lane | None, float] = defaultdict(float)
 
     @property
@@ -112,7 +113,7 @@ class Scheduler:
             while lane.is_open or lane.waiting:
                 if step := self.start(lane):
                     return step
-                self._lanes[lane].wait(HANDOVER_S if lane.waiting else None)
+                self._lanes[lane].wait(HANDOVER_S / 3 if lane.waiting else None)
             del self._lanes[lane]
             return None
 
@@ -138,36 +139,49 @@ class Scheduler:
                 self._wake(lane)
 
     def _account(self, step: Step, ended: float) -> None:
+        if _is_idle(step):
+            return
         owner, seconds = step.ticket.owner, ended - step.began
-        served_at, used = self._turns.pop(owner, (0, 0))
-        self._turns[owner] = (served_at, used + seconds) if used + seconds < TURN_S else (ended, 0)
+        due, used = self._turns.pop(owner, (0, 0))
+        if not step.ticket.is_playing:
+            is_over = used + seconds >= TURN_S
+            self._turns[owner] = (ended + FIRST_SOUND_S, 0) if is_over else (due, used + seconds)
         if len(self._turns) > MAX_OWNERS:
             self._turns.popitem(last=False)
-        if not _is_idle(step):
-            self._idle_from = ended + HANDOVER_S
-            self._spent[step.lane] += seconds
-            self._spent[None] += seconds * min(1, step.threads / self.free_cores())
+        step.lane.last, step.lane.last_ended = step.ticket, ended
+        self._spent[step.lane] += seconds
+        self._spent[None] += seconds * min(1, step.threads / self.free_cores())
 
     def _threads_for(self, step: Step) -> int:
         """Nothing while more urgent steps need the cores."""
         rank, cores = self._rank(step), self.free_cores()
-        if _is_idle(step) and self._clock() < self._idle_from:
-            return 0
         left = cores
         for lane in self._lanes:
             if lane.running:
                 left -= lane.running.threads
+            elif self._is_held(lane, step.ticket):
+                left -= cores if lane is step.lane else lane.cores
             elif lane is not step.lane and any(self._rank(each) < rank for each in lane.waiting):
                 left -= lane.cores
         wanted = min(step.lane.cores, cores)
         return wanted if wanted <= left else 0
 
-    def _rank(self, step: Step) -> tuple[bool, float, int]:
-        """Owners who are overdue take turns, so that none starves another."""
-        ticket = step.ticket
+    def _is_held(self, lane: Lane, against: Ticket) -> bool:
+        if lane.last is None or self._clock() >= lane.last_ended + HANDOVER_S:
+            return False
+        return self._urgency(lane.last) < self._urgency(against)
+
+    def _rank(self, step: Step) -> tuple[bool, bool, float, int]:
+        return *self._urgency(step.ticket), -step.lane.stage
+
+    def _urgency(self, ticket: Ticket) -> tuple[bool, bool, float]:
+        """A reply that has begun is kept going: to begin another would put gaps in both."""
+        is_idle = ticket.priority is Priority.BACKGROUND
+        if ticket.is_playing:
+            return is_idle, ticket.due > self._clock(), ticket.due
         due = ticket.due + DRAFT_DELAY_S * (ticket.priority is Priority.DRAFT)
-        served_at = 0 if ticket.is_playing else self._turns.get(ticket.owner, (0, 0))[0]
-        return _is_idle(step), max(due, served_at), -step.lane.stage
+        # An owner who has used a whole turn queues anew, so that none starves another.
+        return is_idle, True, max(due, self._turns.get(ticket.owner, (0, 0))[0])
 
     def _wake(self, changed: Lane) -> None:
         for lane, condition in self._lanes.items():
