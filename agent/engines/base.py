@@ -171,6 +171,16 @@ class ChatModel(Engine):
         return None
 
 
+class PlainChatModel(ChatModel):
+    """One that can answer without JSON, which is sooner, and truer if the model is small."""
+
+    @abstractmethod
+    def write(
+        self, messages: Sequence[Message], max_chars: int, ticket: Ticket, *, greedy: bool = False
+    ) -> AsyncGenerator[str]:
+        """Pieces of one paragraph of speech."""
+
+
 @dataclass(frozen=True)
 class Voice:
     id: str

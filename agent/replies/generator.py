@@ -17,10 +17,10 @@ from agent.deciding.choosing.topics import Topic
 from agent.deciding.context import Context, Trigger
 from agent.deciding.history import CallerTurn, Entry, older_half
 from agent.deciding.plan import MAX_SPEECH_CHARS, Plan
-from agent.engines.base import Message, PromptTooLong
+from agent.engines.base import Message, PlainChatModel, PromptTooLong
 from agent.errors import NamedError
 from agent.recall.recaller import Recalled
-from agent.replies.json_stream import AnswerReader
+from agent.replies.json_stream import AnswerReader, PlainReader
 from agent.replies.objections import Checks, Objection, wares
 from agent.replies.prompt import build_messages
 from agent.replies.set_answers import instead_of, without_asking
@@ -213,15 +213,20 @@ class ReplyGenerator:
         self, context: Context, plan: Plan, words_only: bool
     ) -> AsyncGenerator[str]:
         stack, moves = self._stack, replace(self._moves, fields={}) if words_only else self._moves
-        schema = plan.schema(moves, context.character.max_actions)
-        reader, splitter = AnswerReader(schema), ClauseSplitter()
+        splitter = ClauseSplitter()
         recalled, interpreter = self.trace.recalled, stack.decider.interpreter
         checks = speech = None
         if interpreter and context.trigger.from_caller:
             checks = Checks(interpreter, context, moves, plan, recalled, self._ticket)
         self.trace.prompt = messages = _messages(stack, context, moves, plan, recalled)
         greedy = bool(recalled.passages or recalled.memories)  # chance would only bend the facts
-        answer = stack.llm.generate(messages, schema, self._ticket, greedy=greedy)
+        reader: AnswerReader | PlainReader
+        if writer := _plain_writer(stack, context, plan):
+            reader = PlainReader()
+            answer = writer.write(messages, MAX_SPEECH_CHARS, self._ticket, greedy=greedy)
+        else:
+            reader = AnswerReader(schema := plan.schema(moves, context.character.max_actions))
+            answer = stack.llm.generate(messages, schema, self._ticket, greedy=greedy)
         async with aclosing(answer) as pieces:
             async for piece in pieces:
                 words = reader.feed(piece)
@@ -278,5 +283,22 @@ class ReplyGenerator:
 def _messages(
     stack: Stack, context: Context, moves: Moves, plan: Plan, recalled: Recalled
 ) -> list[Message]:
-    chooses = stack.decider.model_chooses or plan.choices is not None
-    return build_messages(context, moves, plan, recalled, chooses=chooses, short=stack.llm.is_tiny)
+    return build_messages(
+        context,
+        moves,
+        plan,
+        recalled,
+        chooses=_chooses(stack, plan),
+        short=stack.llm.is_tiny,
+        plain=_plain_writer(stack, context, plan) is not None,
+    )
+
+
+def _chooses(stack: Stack, plan: Plan) -> bool:
+    return stack.decider.model_chooses or plan.choices is not None
+
+
+def _plain_writer(stack: Stack, context: Context, plan: Plan) -> PlainChatModel | None:
+    """The model, if this answer needs no JSON."""
+    needs_json = context.character.fields or _chooses(stack, plan)
+    return stack.llm if isinstance(stack.llm, PlainChatModel) and not needs_json else None

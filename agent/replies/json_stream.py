@@ -1,4 +1,4 @@
-"""Reads the model's JSON answer while it is being written, trusting none of it."""
+"""Reads the model's answer while it is being written, trusting none of it."""
 
 from __future__ import annotations
 
@@ -51,3 +51,20 @@ class AnswerReader:
         required = [key for key in self._schema["required"] if key != SPEECH_KEY]
         if problem := violation(decision, self._schema | {"required": required}):
             raise bad_output(f"it breaks the schema at {problem}")
+
+
+class PlainReader:
+    """The same for an answer that is only speech."""
+
+    def __init__(self) -> None:
+        self.speech = ""
+        self.decision: dict[str, Any] | None = None
+
+    def feed(self, piece: str) -> str:
+        self.speech += piece
+        self.decision = {} if self.speech else None
+        return piece
+
+    def finish(self) -> None:
+        if not self.speech:
+            raise bad_output("it is empty")

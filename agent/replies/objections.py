@@ -45,6 +45,7 @@ class Objection(StrEnum):
     OFFER = "It offers a thing that the character does not have."
     MACHINE = "It speaks as a model."
     RECITES = "It recites the prompt."
+    PARROTS = "It only says the caller's words back."
     REPEATS = "It repeats the answer to something else."
 
 
@@ -76,6 +77,10 @@ class Checks:
         """Whether a sentence must be whole before any of it is spoken."""
         return self._plan.is_on_topic or self._knows_numbers
 
+    @property
+    def is_about_itself(self) -> bool:
+        return self._recalled.topic is Topic.ASKS_YOU
+
     async def of_clause(self, clause: str) -> Objection | None:
         if _JSON_KEY.search(clause) or await self._recites(clause):
             return Objection.RECITES
@@ -101,6 +106,9 @@ class Checks:
             return Objection.UNFOUNDED
         if is_first and self.repeated(sentence, is_whole=True):
             return Objection.REPEATS
+        is_said_back = folded_words(sentence) == folded_words(self._context.trigger.text)
+        if is_said_back and plan.is_on_topic and not plan.actions:  # a greeting may be
+            return Objection.PARROTS
         if is_first and plan.refusal and plan.is_question:
             opening = await interpreter.parts(clauses[0], self._moves, self._ticket)
             if opening and opening[0].act is Act.YES:

@@ -32,7 +32,10 @@ QUOTES_GUIDE = "What is quoted before a message is something that you know, neve
 FACT_GUIDE = "(Answer with the exact words from the text.)"
 SELF_GUIDE = "(Answer from the text. Where it is about you, say I.)"
 # In the head, since each token after the caller's words delays the answer.
-DONE_GUIDE = "After (Done), you have just done what was asked. Say what, in one short sentence."
+DONE_GUIDE = (
+    "After (Done), you have just done what was asked. "
+    "Agree, and say what you did, in one short sentence."
+)
 GUIDES = (STATE_GUIDE, QUOTES_GUIDE, FACT_GUIDE, SELF_GUIDE, DONE_GUIDE)
 MEMORY_LEADS = {
     "told": "I told you before",
@@ -46,9 +49,19 @@ BULKY_CHARS = 400  # a value this long takes a CPU seconds to read
 
 
 def build_messages(
-    context: Context, moves: Moves, plan: Plan, recalled: Recalled, *, chooses: bool, short: bool
+    context: Context,
+    moves: Moves,
+    plan: Plan,
+    recalled: Recalled,
+    *,
+    chooses: bool,
+    short: bool,
+    plain: bool,
 ) -> list[Message]:
-    """For a model that `chooses` its actions or only words them. `short` suits a tiny one."""
+    """For a model that `chooses` its actions or only words them, in JSON or in `plain` text.
+
+    `short` suits a tiny one.
+    """
     character, history = context.character, context.history
     instructions = [character.instructions, *_field_guide(character)]
     if chooses:
@@ -80,10 +93,9 @@ def build_messages(
             answer = _calls(actions, character) if chooses and (actions or moves.all) else {}
             if actions and not chooses:  # as it was first read, so that the cache still holds
                 asked = messages.pop().content
-                messages.append(Message("user", f"{asked}\n{_done(actions, asked)}"))
-            messages.append(
-                Message("assistant", as_text(answer | turn.fields | {SPEECH_KEY: turn.speech}))
-            )
+                messages.append(Message("user", _as_done(asked, actions)))
+            answer |= turn.fields | {SPEECH_KEY: turn.speech}
+            messages.append(Message("assistant", turn.speech if plain else as_text(answer)))
             actions = []
         if isinstance(entry, Input):
             before = f"{messages.pop().content}\n" if messages[-1].role == "user" else ""
@@ -121,11 +133,13 @@ def _last_message(
         yield f"({MEMORY_LEADS[memory.kind]}: {as_text(memory.text)})"
     for note in plan.notes:
         yield f"({note})"
-    if plan.is_all_asked or not plan.actions:  # or it would say that it does the rest too
+    if not plan.actions:
         yield context.trigger.text
-    if plan.actions and plan.is_all_asked and not short:
-        yield _done(plan.actions, context.trigger.text)
-    elif plan.actions:
+    elif plan.is_all_asked and not short:
+        yield _as_done(context.trigger.text, plan.actions)
+    else:
+        if plan.is_all_asked:  # or it would say that it does the rest too
+            yield context.trigger.text
         deeds = map(spoken_action, plan.actions)
         yield f"(You do it now: {'; '.join(deeds)}. Say so in one short sentence.)"
     if context.language != "en" and context.trigger.text and plan.choices is None:
@@ -145,7 +159,7 @@ def _steady(context: Context) -> dict[str, Any]:
     }
 
 
-def _done(actions: Sequence[Action], asked: str) -> str:
+def _as_done(asked: str, actions: Sequence[Action]) -> str:
     """With the arguments that the caller's words do not spell out."""
     unsaid = []
     for action in actions:
@@ -153,7 +167,7 @@ def _done(actions: Sequence[Action], asked: str) -> str:
             words = set(folded_words(spoken(value)))
             if found_in(words, asked) != words:
                 unsaid.append(spoken(value if isinstance(value, str) else {name: value}))
-    return f"(Done: {', '.join(unsaid)})" if unsaid else "(Done)"
+    return f"{asked} (Done: {', '.join(unsaid)})" if unsaid else f"{asked} (Done)"
 
 
 def _field_guide(character: CharacterDefinition) -> Iterator[str]:

@@ -50,7 +50,7 @@ def instead_of(
         return Line(" ".join(f"{note[0].upper()}{note[1:]}." for note in plan.notes))
     if wares and (objection is Objection.OFFER or recalled.topic is Topic.ASKS_STOCK):
         return script.default("wares", wares[:MAX_WARES_SPOKEN])
-    if objection is Objection.CLAIM or plan.notes:
+    if objection in (Objection.CLAIM, Objection.PARROTS) or plan.notes:
         return script.default("not_done")
     if recalled.topic in (Topic.ASKS_PLAYER, Topic.ASKS_NAME):
         return script.default("no_memory")

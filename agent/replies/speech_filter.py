@@ -65,7 +65,9 @@ class SpeechFilter:
             return checks.is_risky or not is_due
         so_far = " ".join(self._sentence)
         is_opening = len(so_far.split()) <= OPENING_WORDS and not self._unfinished
-        return not is_opening and bool(checks.repeated(so_far, is_whole=False))
+        if is_opening:
+            return checks.is_about_itself  # "Yes," may go on with "I am an AI"
+        return bool(checks.repeated(so_far, is_whole=False))
 
 
 def _runs(text: str) -> set[tuple[str, ...]]:

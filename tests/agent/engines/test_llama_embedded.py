@@ -46,6 +46,16 @@ async def test_the_converted_model_knows_things(model):
     assert "Paris" in await answer(model, [Message("user", "The capital of France?")], SENTENCE)
 
 
+@pytest.mark.parametrize(
+    "asked",
+    ["The capital of France?", "List five fruits, one to a line.", "Write *sighs* (sadly)."],
+)
+async def test_plain_speech_is_one_paragraph_with_no_stage_directions(model, asked):
+    text = "".join([p async for p in model.write([Message("user", asked)], 80, Ticket("a"))])
+    assert 0 < len(text.strip()) <= 82 and not set("\n(*[{") & set(text.strip())
+    assert ("Paris" in text) == ("France" in asked)
+
+
 def test_control_tokens_in_text_stay_text(model):
     def control_tokens(text):
         return [token for token in model.tokenize([Message("user", text)]) if token <= 16]

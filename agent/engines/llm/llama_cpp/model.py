@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from agent.characters.schemas import compile_grammar
-from agent.engines.base import ChatModel, Message, PromptTooLong, Threaded
+from agent.engines.base import Message, PlainChatModel, PromptTooLong, Threaded
 from agent.engines.llm.control_tokens import defuser
 from agent.engines.llm.llama_cpp.cache import PrefixCache
 from agent.engines.llm.llama_cpp.options import LlamaCppOptions
@@ -37,10 +37,12 @@ TOP_K = 40
 MIN_P = 0.05
 # The grammar leaves this to the model in case it is the start of a longer token, which is rare.
 STRING_OPENING = b' "'
+# No stage directions, which take time and are never spoken. A line may end only after a sentence.
+PARAGRAPH = r'[^\s"(\[{{<*#-][^\n(\[{{<*]{{0,{more}}}([.!?…。！？]["”]?\n\n?)?'
 CONTROL_ATTRIBUTES = llama_cpp.LLAMA_TOKEN_ATTR_CONTROL | llama_cpp.LLAMA_TOKEN_ATTR_USER_DEFINED
 
 
-class EmbeddedLlama(Threaded, ChatModel):
+class EmbeddedLlama(Threaded, PlainChatModel):
     def __init__(self, options: LlamaCppOptions, cache_dir: Path) -> None:
         super().__init__("chat model", 0 if options.gpu_layers else options.threads, stage=1)
         self._options = options
@@ -93,10 +95,20 @@ class EmbeddedLlama(Threaded, ChatModel):
         *,
         greedy: bool = False,
     ) -> AsyncGenerator[str]:
-        temperature = 0 if greedy else self._options.temperature
-        return self.worker.stream(
-            ticket, lambda: self._decode(messages, schema, ticket, temperature)
-        )
+        def decode() -> Iterator[str]:
+            try:
+                grammar = compile_grammar(schema)
+            except ValueError as error:  # of a value from the state
+                raise NamedError("invalid_schema", f"With this state, {error}.") from None
+            return self._decode(messages, grammar, ticket, greedy)
+
+        return self.worker.stream(ticket, decode)
+
+    def write(
+        self, messages: Sequence[Message], max_chars: int, ticket: Ticket, *, greedy: bool = False
+    ) -> AsyncGenerator[str]:
+        grammar = LLMatcher.grammar_from_regex(PARAGRAPH.format(more=max_chars - 1))
+        return self.worker.stream(ticket, lambda: self._decode(messages, grammar, ticket, greedy))
 
     async def likelihoods(
         self, messages: Sequence[Message], opening: str, options: Sequence[str], ticket: Ticket
@@ -174,17 +186,10 @@ class EmbeddedLlama(Threaded, ChatModel):
         return one[: llama_cpp.Llama.longest_token_prefix(one, other)]
 
     def _decode(
-        self,
-        messages: Sequence[Message],
-        schema: dict[str, Any],
-        ticket: Ticket,
-        temperature: float,
+        self, messages: Sequence[Message], source: str, ticket: Ticket, greedy: bool
     ) -> Iterator[str]:
-        prompt = self.tokenize(messages)
-        try:
-            grammar = LLMatcher(self._grammar_tokenizer, compile_grammar(schema), log_level=0)
-        except ValueError as error:  # of a value from the state
-            raise NamedError("invalid_schema", f"With this state, {error}.") from None
+        prompt, temperature = self.tokenize(messages), 0 if greedy else self._options.temperature
+        grammar = LLMatcher(self._grammar_tokenizer, source, log_level=0)
         to_text = codecs.getincrementaldecoder("utf-8")(errors="replace").decode
         key, written = _cache_key(ticket.owner, messages), 0
         while not grammar.is_stopped() and written < self._options.max_tokens:
@@ -203,7 +208,9 @@ class EmbeddedLlama(Threaded, ChatModel):
             grammar.consume_tokens(tokens)
             prompt += tokens
             written += len(tokens)
-            yield to_text(self._grammar_tokenizer.decode_bytes(tokens))
+            yield (text := to_text(self._grammar_tokenizer.decode_bytes(tokens)))
+            if "\n" in text:  # the end of a paragraph; JSON has none
+                return
         if grammar.is_error():
             raise NamedError(
                 "invalid_schema", f"The grammar failed while decoding: {grammar.get_error()}"
