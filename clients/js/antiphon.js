@@ -3,6 +3,7 @@
 import { CallError, Link } from "./link.js";
 
 const MAX_RATE = 96000;
+const OPUS_RATE = 48000;
 const REPORT_EVERY_MS = 200;
 const GESTURES = ["pointerup", "keydown"];
 
@@ -134,7 +135,7 @@ export class Call {
 
   async _open(url, start, reconnectMs, opus) {
     // Without a secure context there are no worklets, and the call is text only.
-    if (isSecureContext) await this.#openAudio();
+    if (isSecureContext) await this.#openAudio(opus && "AudioEncoder" in globalThis);
     if (this.#context && opus) await this.#openOpus();
     const coding = this.#opus ? "opus" : "pcm16";
     const format = this.#context && { rate: this.#context.sampleRate, format: coding };
@@ -149,12 +150,8 @@ export class Call {
     });
   }
 
-  async #openAudio() {
-    this.#context = new AudioContext({ latencyHint: "interactive" });
-    if (this.#context.sampleRate > MAX_RATE) {
-      this.#context.close();
-      this.#context = new AudioContext({ latencyHint: "interactive", sampleRate: 48000 });
-    }
+  async #openAudio(forOpus) {
+    this.#context = openContext(forOpus);
     await this.#context.audioWorklet.addModule(new URL("worklets.js", import.meta.url));
     this.#speaker = new AudioWorkletNode(this.#context, "antiphon-playback", {
       numberOfInputs: 0,
@@ -238,6 +235,26 @@ export class Call {
   #emit(event) {
     if (this.#early) this.#early.push(event);
     else this.#listeners.get(event.type)?.forEach((listener) => listener(event));
+  }
+}
+
+function openContext(forOpus) {
+  const own = new AudioContext({ latencyHint: "interactive" });
+  const isTooFast = own.sampleRate > MAX_RATE;
+  if (!isTooFast && (!forOpus || own.sampleRate === OPUS_RATE)) return own;
+  const resampled = new AudioContext({ latencyHint: "interactive", sampleRate: OPUS_RATE });
+  const isUsable = isTooFast || takesInputFrom(resampled, own);
+  (isUsable ? own : resampled).close();
+  return isUsable ? resampled : own;
+}
+
+/** Firefox cannot feed a microphone to a context of another rate. */
+function takesInputFrom(context, device) {
+  try {
+    context.createMediaStreamSource(device.createMediaStreamDestination().stream);
+    return true;
+  } catch {
+    return false;
   }
 }
 

@@ -62,6 +62,7 @@ def test_the_tavern_is_played_by_voice(real_server, microphone):
         assert len(page.evaluate("[...shapes]")) >= 6
         messages = [json.loads(frame) for frame in sent if isinstance(frame, str)]
         assert messages[0]["state"] == load_agent(BUNDLED / "tavern.yaml").state
+        assert messages[0]["audio_in"]["format"] == messages[0]["audio_out"]["format"] == "opus"
         assert max(m["ms"] for m in messages if m["type"] == "playback") > 300
 
 
