@@ -64,6 +64,12 @@ def choose_dialect(subprotocols: list[str]) -> Dialect:
     return Msgpack() if Msgpack.subprotocol in subprotocols else Json()
 
 
+def audio_of(fields: Fields) -> bytes | None:
+    """Nearly every message is plain audio, which is worth telling without the parser."""
+    is_audio = len(fields) == 2 and fields.get("type") == "audio"
+    return data if is_audio and isinstance(data := fields.get("data"), bytes) else None
+
+
 def ref_of(fields: Fields) -> Ref | None:
     """The `ref` to echo, even of a message that is otherwise bad."""
     try:

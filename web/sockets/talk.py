@@ -10,7 +10,7 @@ from sessions.protocol import commands
 from sessions.protocol.events import Error, Event, ReplyAudio, ReplyDone
 from web.auth import credential_of
 from web.sockets.connection import Connection, Frame
-from web.sockets.dialects import choose_dialect, parse_command, ref_of
+from web.sockets.dialects import audio_of, choose_dialect, parse_command, ref_of
 
 
 async def talk(socket: WebSocket) -> None:
@@ -53,9 +53,9 @@ class _Talk(Connection):
     async def receive(self, frame: Frame) -> None:
         fields = {}
         try:
-            if self.call and isinstance(frame, bytes) and not self.subprotocol:
-                return await self.hear(frame)  # nearly every frame, so it skips the parsing
             fields = self._dialect.decode(frame)
+            if self.call and (audio := audio_of(fields)) is not None:
+                return await self.hear(audio)
             command = parse_command(fields, self.service.settings)
             if isinstance(command, commands.End):
                 self.has_ended = True
