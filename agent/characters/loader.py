@@ -23,6 +23,7 @@ _STRUCTURE = re.compile(rf"(?m)^[- {_ODD_SPACE}]*(?:[^\s:]+:[ {_ODD_SPACE}]+)?")
 _HINTS = {
     "mapping values are not allowed": "Put text that has ': ' in quotes, or check the indentation",
     "'\\t'": "Indent with spaces, not tabs",
+    "'`'": "Remove the ``` lines that came with a copy, or put this text in quotes",
     "cannot start any token": "Put this text in quotes",
     "unhashable key": "Put text that starts with { or [ in quotes",
     "undefined alias": "Put text that starts with * in quotes",

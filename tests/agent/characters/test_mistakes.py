@@ -57,6 +57,7 @@ def test_a_question_in_brackets_and_pasted_spaces_load(tmp_path, text):
         ("greeting: Note: we are shut", "quotes"),
         ("greeting: {name} is back", "quotes"),
         ("\tgreeting: Hi", "tabs"),
+        ("```", "Remove the ``` lines"),
         ("hotwords: [ale, mead", "Close the bracket"),
         ('greeting: "Hi', "Close the quote"),
     ],
