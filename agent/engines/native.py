@@ -11,6 +11,8 @@ import threading
 from pathlib import Path
 from typing import Any
 
+M_ARENA_MAX = -8  # from glibc's malloc.h
+
 _arena_lock = threading.Lock()
 _arena_shared = False
 
@@ -23,6 +25,9 @@ def calm_thread_pools() -> None:
     os.environ.setdefault("KMP_BLOCKTIME", "0")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     sys.setswitchinterval(0.001)  # the event loop waits this long for the GIL after each array step
+    # By default nearly every thread gets a heap of its own, and each keeps its peak for good.
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(M_ARENA_MAX, max(2, os.cpu_count() or 1))
 
 
 def onnx_session(model: Path, threads: int, *, optimise: bool = False) -> Any:
