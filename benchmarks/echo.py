@@ -27,7 +27,7 @@ from sessions.listening.microphone import FRAME_MS, Microphone
 from tests.support.fakes import InlineWorker
 from tests.support.virtual_time import on_virtual_clock
 
-DELAYS_S, REVERBS_S, ECHOES_DB = (0.06, 0.2, 0.4), (0.15, 0.5), (-15, -3)
+DELAYS_S, REVERBS_S, ECHOES_DB = (0.06, 0.2, 0.4), (0.15, 0.5), (-15, -3, 9)
 REPLIES, REPLY_S, GAP_S, CALLER_AT_S = 3, 5, 1, 13
 LEAD = RATE // 4
 ONSET_FRAMES = 4  # as `barge_in_ms`
@@ -75,8 +75,8 @@ def main(folder: Path) -> None:
         asyncio.run(engine.start())
     vad.worker = InlineWorker()
     rows = [row for row in clips(folder, "read", "librispeech") if len(spoken(row)) < 160_000]
-    rooms = list(itertools.product(DELAYS_S, REVERBS_S, ECHOES_DB))
-    for name, defences in DEFENCES.items():
+    for decibels, (name, defences) in itertools.product(ECHOES_DB, DEFENCES.items()):
+        rooms = 2 * list(itertools.product(DELAYS_S, REVERBS_S, [decibels]))
         interrupted, missed, said, texts = 0, 0, [], []
         for room, row, voice in zip(rooms, itertools.cycle(rows), itertools.cycle(tts.voices)):
             speech = asyncio.run(tts.sample(voice.id)).at_rate(RATE)[: REPLIES * REPLY_S * RATE]
@@ -96,8 +96,8 @@ def main(folder: Path) -> None:
             said.append(row["text"])
         rate = jiwer.wer(list(map(normalise, said)), list(map(normalise, texts)))
         print(
-            f"{name}: {interrupted} of {2 * len(rooms)} replies interrupted themselves; over a "
-            f"reply, {missed} of {len(rooms)} callers unnoticed after 1 s, and WER {rate:.0%}"
+            f"{name}, echo at {decibels} dB: {interrupted} of {2 * len(rooms)} replies interrupted "
+            f"themselves; {missed} of {len(rooms)} callers unnoticed after 1 s; WER {rate:.0%}"
         )
 
 

@@ -16,7 +16,7 @@ namespace Antiphon
 
         public string url = "ws://127.0.0.1:8000/v1/talk";
         public string agent = "tavern";
-        [Tooltip("Turn it off for players who wear headphones.")] public bool echoCancellation = true;
+        [Tooltip("For loudspeakers that reach the microphone louder than the player does.")] public bool echoCancellation;
         public bool muted;
         public SkinnedMeshRenderer face;
         [Tooltip("Blend shapes are found by this and a viseme's name.")] public string shapePrefix = "viseme_";
