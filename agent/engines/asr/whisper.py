@@ -157,7 +157,7 @@ class Whisper(Threaded, Recognizer):
         attempt = self._decode(audio, self._encode_briefly(audio), hints)
         if attempt.ran_on and not careful:
             return Transcript("", attempt.language)
-        if attempt.ran_on:
+        if attempt.ran_on or (careful and starts_over(attempt.text)):
             attempt = self._decode(audio, self._encode(audio, FULL_WINDOW_S), hints)
         return Transcript(attempt.text, attempt.language)
 
@@ -254,6 +254,12 @@ class Whisper(Threaded, Recognizer):
         tokens = tokenizer.encode(f" {', '.join(hotwords)}.")
         text_tokens = [token for token in tokens if token < tokenizer.eot]
         return [tokenizer.sot_prev, *text_tokens[:MAX_HOTWORD_TOKENS], *prompt]
+
+
+def starts_over(text: str) -> bool:
+    """Whether it ends on its opening words. Only a full window tells if the caller did that."""
+    words = re.findall(r"\w+", text.lower())
+    return any(words[:count] == words[-count:] for count in range(2, len(words) // 2 + 1))
 
 
 def _span(text: str, timed: Any) -> Span:
