@@ -19,13 +19,13 @@ _DANGLING = re.compile(
 
 def is_listening_noise(text: str) -> bool:
     """Sounds such as "mm-hm", which ask a speaker to go on."""
-    words = _words(text)
+    words = words_in(text)
     return len(words) <= 4 and bool(_LISTENING.fullmatch("".join(f"{word} " for word in words)))
 
 
 def is_wordless(text: str) -> bool:
     """What a recogniser makes of a sneeze or a sigh."""
-    return all(re.fullmatch(r"h+m*|h?u+g?h+|a+h+|s+h+|achoo", word) for word in _words(text))
+    return all(re.fullmatch(r"h+m*|h?u+g?h+|a+h+|s+h+|achoo", word) for word in words_in(text))
 
 
 def hangs(text: str, language: str | None) -> bool:
@@ -53,5 +53,5 @@ def is_question(text: str) -> bool:
     return bool(re.search(r"[?？؟]\W*$", text))
 
 
-def _words(text: str) -> list[str]:
+def words_in(text: str) -> list[str]:
     return re.findall(r"\w+", text.casefold())

@@ -24,7 +24,7 @@ from agent.engines.options import (
 from agent.runtime.scheduler import Ticket
 from agent.text.languages import language_code
 from agent.text.lipsync import Span
-from agent.text.turn_phrases import is_wordless
+from agent.text.turn_phrases import is_wordless, words_in
 
 CHECKPOINT_FILES = (
     "config.json",
@@ -258,7 +258,7 @@ class Whisper(Threaded, Recognizer):
 
 def starts_over(text: str) -> bool:
     """Whether it ends on its opening words. Only a full window tells if the caller did that."""
-    words = re.findall(r"\w+", text.lower())
+    words = words_in(text)
     return any(words[:count] == words[-count:] for count in range(2, len(words) // 2 + 1))
 
 
