@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import io
+import json
 
 import httpx
 import numpy as np
@@ -152,3 +153,25 @@ async def test_a_client_that_hangs_up_frees_the_model_and_its_place(http):
     assert (await http.post("generate", json=ASK)).status_code == 429
     waiting.cancel()
     await eventually(lambda: not model.running and not http.service.http_requests)
+
+
+async def test_speech_comes_as_events_when_asked_and_without_its_markup():
+    asked = {
+        "model": "any",
+        "voice": "ash",
+        "input": "The **red** key: $2",
+        "response_format": "pcm",
+    }
+    async with (
+        app_server(await fake_stack()) as server,
+        openai.AsyncOpenAI(base_url=f"{server.url}/v1", api_key="unused") as sdk,
+    ):
+        whole = (await sdk.audio.speech.create(**asked)).content
+        text = (await sdk.audio.speech.create(**asked, stream_format="sse")).text
+    *deltas, done = (json.loads(each.removeprefix("data: ")) for each in text.split("\n\n")[:-1])
+    assert b"".join(base64.b64decode(each["audio"]) for each in deltas) == whole
+    assert done["type"] == "speech.audio.done"
+    assert [text for text, _ in server.service.stack.tts.spoken[-2:]] == [
+        "The red key:",
+        "two dollars",
+    ]

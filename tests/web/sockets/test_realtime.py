@@ -412,22 +412,3 @@ async def test_a_cancel_that_crosses_a_barge_in_is_no_error(server):
         await client.send("response.cancel", response_id=response["id"])
         await client.update()
     assert response["status"] == "cancelled" and "error" not in client.kinds()
-
-
-async def test_speech_comes_as_events_when_asked_and_without_its_markup(server):
-    asked = {
-        "model": "any",
-        "voice": "ash",
-        "input": "The **red** key: $2",
-        "response_format": "pcm",
-    }
-    async with openai.AsyncOpenAI(base_url=f"{server.url}/v1", api_key=KEY) as sdk:
-        whole = (await sdk.audio.speech.create(**asked)).content
-        text = (await sdk.audio.speech.create(**asked, stream_format="sse")).text
-    *deltas, done = (json.loads(each.removeprefix("data: ")) for each in text.split("\n\n")[:-1])
-    assert b"".join(base64.b64decode(each["audio"]) for each in deltas) == whole
-    assert done["type"] == "speech.audio.done"
-    assert [text for text, _ in server.service.stack.tts.spoken[-2:]] == [
-        "The red key:",
-        "two dollars",
-    ]
