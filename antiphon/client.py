@@ -30,6 +30,7 @@ class Reply:
     character: str | None = None
     fields: dict[str, Any] = field(default_factory=dict)
     actions: list[Event] = field(default_factory=list)
+    undone: list[Event] = field(default_factory=list)  # `action.undo` events
     timings: dict[str, int] = field(default_factory=dict)
     audio: bytes = field(default=b"", repr=False)
     events: list[Event] = field(default_factory=list, repr=False)
@@ -92,6 +93,8 @@ class Call:
                     reply.fields, is_wanted = event["fields"], True
                 case {"type": "action"}:
                     reply.actions.append(event)
+                case {"type": "action.undo"}:
+                    reply.undone.append(event)
                 case {"type": "reply.trace"} if is_wanted:
                     reply.trace = event
                 case {"type": "session.ready", "resumed": False}:

@@ -129,10 +129,13 @@ class Link:
         if event["type"] in ("transcript", "error") and "ref" in event:
             for turn in [turn for turn in self._unheard if turn[-1]["ref"] == event["ref"]][:1]:
                 self._unheard.remove(turn)
-        if event["type"] == "action":
-            if event["id"] in self._actions:
+        if event["type"] in ("action", "action.undo"):
+            if event["type"] + event["id"] in self._actions:
                 return
-            self._actions.append(event["id"])
+            self._actions.append(event["type"] + event["id"])
+            # Sent again, an action's result would pass for that of its undoing.
+            for result in [each for each in self._results if each.get("id") == event["id"]]:
+                self._results.remove(result)
         if not (self._reconnect_s and event.get("fatal") and event["code"] in PASSING):
             await self._deliver(event)
 

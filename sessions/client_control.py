@@ -7,8 +7,8 @@ from dataclasses import replace
 from agent.audio.pcm import InputFormat, OutputFormat
 from agent.characters.definition import CharacterDefinition
 from agent.characters.rules import Rules
-from agent.deciding.context import Trigger
-from agent.deciding.history import CharacterTurn, Entry, Input
+from agent.conversation.context import Trigger
+from agent.conversation.history import CharacterTurn, Entry, Input
 from sessions.conversation.characters import Policy
 from sessions.replying.requests import Rank, ReplyRequest
 from sessions.session import Session

@@ -14,11 +14,12 @@ from agent.audio.pcm import InputFormat, OutputFormat
 from agent.characters.library import LoadedAgent
 from agent.characters.scripted import fill
 from agent.characters.state import as_text
-from agent.deciding.context import Trigger
-from agent.deciding.history import GameEvent
+from agent.conversation.context import Trigger
+from agent.conversation.history import GameEvent
 from agent.errors import NamedError
-from agent.replies.stack import Stack
 from agent.runtime.tasks import TaskGroup, now
+from agent.stack import Stack
+from sessions.conversation.channel import Channel
 from sessions.conversation.characters import Character, Characters
 from sessions.conversation.game_state import GameState
 from sessions.conversation.memory import PlayerMemory
@@ -32,8 +33,9 @@ from sessions.persistence.snapshot import Snapshot
 from sessions.protocol import commands, events
 from sessions.protocol.outbox import Outbox
 from sessions.replying.requests import Rank, ReplyRequest
-from sessions.replying.scheduler import Scheduler
+from sessions.replying.scheduler import ReplyScheduler
 from sessions.settings import Limits, TurnSettings
+from sessions.speakers.enrolments import Enrolments
 from sessions.speakers.people import People
 from sessions.speakers.reply_voice import ReplyVoice
 from sessions.speakers.tracker import Speaker
@@ -79,7 +81,8 @@ class Session:
         self.tasks = TaskGroup()
         self.activity = Activity()
         self.permissions = admission.permissions
-        self.memory, self.is_traced = admission.memory, start.trace
+        self.memory = admission.memory
+        self._channel = Channel(self.id, outbox, self.tasks, self.activity)
         unsaved = {"state": None, "token": None, "resume": None}
         self.start = start.model_copy(update=unsaved | {"agent": loaded.name or start.agent})
         state = saved.state if saved else loaded.agent.first_state
@@ -92,7 +95,11 @@ class Session:
         self.voice = ReplyVoice(
             stack, shared.people, self.characters, outbox, self.id, speaker, consent=start.consent
         )
-        self.scheduler = Scheduler(stack, self, shared.turns.result_timeout_ms / 1000)
+        self._voices = Enrolments(shared.people, self.voice, self.id)
+        timeout_s = shared.turns.result_timeout_ms / 1000
+        self.scheduler = ReplyScheduler(
+            stack, self._channel, self.game, self.memory, self, timeout_s, is_traced=start.trace
+        )
         self._stack = stack
         self._importer = export.Importer()
         manual = start.turn_detection == "manual"
@@ -133,7 +140,9 @@ class Session:
         self.caller = ListeningController(
             self._stack,
             turns,
-            self,
+            self._channel,
+            self.game,
+            (audio_in, audio_out),
             self.characters,
             self.voice,
             self.scheduler,
@@ -198,11 +207,11 @@ class Session:
                 if not command.consent:
                     raise NamedError("consent_required", "voice.enroll needs consent: true.")
                 self._enrolments = [task for task in self._enrolments if not task.done()]
-                self.voice.check_enrolments(len(self._enrolments))
+                self._voices.check_room(len(self._enrolments))
                 self._enrolments.append(self.tasks.spawn(self._enrol(command)))
             case commands.Forget():
                 owner, may_delete_any = self._owner, "voices" in self.permissions.allowed
-                forgotten = await self.voice.forget(owner, unowned_too=may_delete_any)
+                forgotten = await self._voices.forget(owner, unowned_too=may_delete_any)
                 self.outbox.put(events.VoiceForgotten(forgotten, command.ref))
             case commands.Update():
                 await self._update(command)
@@ -254,7 +263,7 @@ class Session:
     async def _enrol(self, command: commands.Enroll) -> None:
         await self.caller.wait_for_transcripts()
         try:
-            self.outbox.put(await self.voice.enrol(command.name, self._owner))
+            self.outbox.put(await self._voices.enrol(command.name, self._owner))
         except NamedError as error:
             self.outbox.put(events.Error.of(error, command.ref))
 

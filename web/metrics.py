@@ -8,7 +8,7 @@ from collections.abc import Callable
 import prometheus_client as prometheus
 
 from agent.engines.base import Threaded
-from agent.replies.stack import Stack
+from agent.stack import Stack
 from sessions.load import LoadGate
 from sessions.protocol import events
 

@@ -13,7 +13,7 @@ from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIO
 from websockets.http11 import Request
 
 from agent.errors import NamedError
-from agent.replies.stack import Stack
+from agent.stack import Stack
 from web.app import REALTIME_PATH, create_app
 from web.service import Service
 from web.settings import Settings

@@ -9,9 +9,9 @@ from starlette.requests import HTTPConnection
 
 from agent.characters.library import AgentLibrary
 from agent.errors import NamedError
-from agent.replies.generator import read_heads
-from agent.replies.stack import Stack
+from agent.replies.prefill import read_heads
 from agent.runtime.tasks import now, speculate
+from agent.stack import Stack
 from sessions.persistence.db.calls import CallStore
 from sessions.persistence.db.database import Database
 from sessions.persistence.db.memories import MemoryStore

@@ -27,7 +27,6 @@ from agent.errors import NamedError, describe
 from agent.text.languages import Language
 from agent.text.names import names_in, names_within
 
-ACTION_KEY = "action"
 # Small models repeat the caller under a key like "say", and answer under this one.
 SPEECH_KEY = "reply"
 MAX_ACTIONS = 8
@@ -87,6 +86,7 @@ class ActionDefinition(_Part):
     ask: Line | None = None
     unavailable: Line | None = None
     failed: Line | None = None
+    undo: Line | None = None  # only an action that has this line can be taken back
 
     @field_validator("parameters")
     @classmethod
@@ -100,9 +100,8 @@ class ActionDefinition(_Part):
     @model_validator(mode="after")
     def _lines_name_what_exists(self) -> Self:
         arguments = list(self.parameters.get("properties") or ())  # type: ignore[arg-type]
-        lines = [
-            (key, getattr(self, key)) for key in ("say", "ask", "confirm", "unavailable", "failed")
-        ]
+        keys = ("say", "ask", "confirm", "unavailable", "failed", "undo")
+        lines = [(key, getattr(self, key)) for key in keys]
         for field, line in [*lines, *(("refuse", rule.refuse) for rule in self.rules)]:
             has_result = self.needs_result and field in ("say", "failed")
             for name in PLACEHOLDER.findall(line or ""):
@@ -111,11 +110,14 @@ class ActionDefinition(_Part):
         return self
 
     def with_defaults(self, args: dict[str, Any]) -> dict[str, Any]:
-        """For rules and lines. An optional argument that was not said is not sent."""
         schemas: Any = self.parameters.get("properties") or {}
         return {
             k: v["default"] for k, v in schemas.items() if isinstance(v, dict) and "default" in v
         } | args
+
+    def for_action(self, undoes: str | None) -> ActionDefinition:
+        """Taking an action back is spoken of as an action is, and waits for no result."""
+        return self.model_copy(update={"say": self.undo, "needs_result": False}) if undoes else self
 
 
 class Source(_Part):
@@ -128,6 +130,8 @@ class Source(_Part):
     file: str | None = Field(None, max_length=500)
     when: Test | None = None
     shared: bool = True  # with the agent's characters
+    keys: tuple[Phrase, ...] = Field((), max_length=100)  # words that bring it up
+    always: bool = False  # it is in every prompt
     _names: list[str] = PrivateAttr()
 
     @model_validator(mode="before")
@@ -166,6 +170,7 @@ class CharacterDefinition(_Part):
     returning_greeting: Line | None = None  # for a player whose {name} is remembered
     knowledge: list[Source] = Field([], max_length=1000)
     no_answer: Line | None = None  # to a question that the knowledge does not cover
+    fallback: Line | None = None  # when none of the model's words may be spoken
     memory: bool = False
     state: JsonObject = {}
     sees: list[Phrase] | None = Field(None, max_length=200)
@@ -180,7 +185,7 @@ class CharacterDefinition(_Part):
     @field_validator("fields")
     @classmethod
     def _names_are_free(cls, fields: dict[str, Schema]) -> dict[str, Schema]:
-        if taken := fields.keys() & {ACTION_KEY, SPEECH_KEY}:
+        if taken := fields.keys() & {SPEECH_KEY}:
             raise ValueError(f"the name {taken.pop()!r} is taken; choose another")
         return fields
 

@@ -14,9 +14,9 @@ import random
 import subprocess
 import sys
 import threading
-from collections import OrderedDict
 from contextlib import suppress
 
+from cachetools import LRUCache, cached
 from llguidance import LLMatcher, LLTokenizer
 
 log = logging.getLogger(__name__)
@@ -31,18 +31,14 @@ class Trials:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._child: subprocess.Popen[str] | None = None
-        self._known: OrderedDict[bytes, str] = OrderedDict()
+        known: LRUCache[bytes, str] = LRUCache(MAX_REMEMBERED)
+        self.problem = cached(known, key=_digest, lock=threading.Lock())(self._problem)
         atexit.register(self._stop)
 
-    def problem(self, grammar: str) -> str:
+    def _problem(self, grammar: str) -> str:
         """Why it cannot be used, or nothing."""
-        key = hashlib.sha256(grammar.encode(errors="surrogatepass")).digest()
-        if (problem := self._known.get(key)) is None:
-            with self._lock:
-                problem = self._known[key] = self._try(grammar)
-                if len(self._known) > MAX_REMEMBERED:
-                    self._known.popitem(last=False)
-        return problem
+        with self._lock:
+            return self._try(grammar)
 
     def _try(self, grammar: str) -> str:
         if self._child is None or self._child.poll() is not None:
@@ -74,6 +70,10 @@ class Trials:
             with suppress(OSError):
                 child.communicate()
         self._child = None
+
+
+def _digest(grammar: str) -> bytes:
+    return hashlib.sha256(grammar.encode(errors="surrogatepass")).digest()
 
 
 def _walk(tokenizer: LLTokenizer, grammar: str) -> str:

@@ -23,7 +23,11 @@ class Action:
     name: str
     args: dict[str, Any]
     amends: str | None = field(default=None, compare=False)  # the id of the one that it corrects
-    rival: str | None = field(default=None, compare=False)  # an action that may be meant instead
+    undoes: str | None = None  # with an id, this takes that action back, and has its arguments
+
+    def __str__(self) -> str:
+        values = ", ".join(f"{name}={value}" for name, value in self.args.items())
+        return f"{'undo ' if self.undoes else ''}{self.name}({values})"
 
 
 @dataclass(frozen=True)
@@ -98,6 +102,8 @@ class Rules:
     def obstacle(self, action: Action, state: dict[str, Any]) -> Obstacle | None:
         """None if the action may be sent in this state. Raises `NamedError` if too costly."""
         definition = self.character.actions.get(action.name)  # a client may have removed it
+        if definition and action.undoes:
+            return None if definition.undo else Obstacle()
         if definition is None or (schema := _legal(definition, StateQueries(state))) is None:
             return Obstacle()
         if violation(action.args, schema):

@@ -1,4 +1,4 @@
-"""What a character says when the words must be right: its author's line, or a plain default."""
+"""What a character says when the words must be right: its author's line, or a cue."""
 
 from __future__ import annotations
 
@@ -14,14 +14,21 @@ from agent.characters.rules import Action, Obstacle
 MAX_LINE_CHARS = 2000
 MAX_OPTIONS_SPOKEN = 5
 MAX_REASON_CHARS = 200
-COUNTS = ("count", "quantity", "amount")  # as arguments' names
 DEFAULTS: dict[str, dict[str, str]] = read_document(Path(__file__).with_name("lines.yaml"))
+CUES: dict[str, str] = read_document(Path(__file__).with_name("cues.yaml"))
 
 
 @dataclass(frozen=True)
 class Line:
     text: str
     language: str | None = None  # None: it is never translated
+
+
+@dataclass(frozen=True)
+class Cue:
+    """What the character has to get across, in the model's words."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -34,44 +41,46 @@ class Script:
     def authored(self, line: str, action: ActionDefinition, args: dict[str, Any]) -> Line:
         return Line(fill(line, action.with_defaults(args)), self.authored_in)
 
-    def default(self, key: str, value: Any = None) -> Line:
-        language = self.language if key in DEFAULTS.get(self.language, ()) else "en"
-        lines = DEFAULTS[language]
-        conjunction = lines["or" if key in ("which", "either") else "and"]
-        return Line(fill(lines[key], {"value": spoken(value, conjunction)}), language)
+    def default(self, key: str) -> Line:
+        language = self.language if self.language in DEFAULTS else "en"
+        return Line(DEFAULTS[language][key], language)
 
-    def refusal(self, action: ActionDefinition, args: dict[str, Any], obstacle: Obstacle) -> Line:
-        line = obstacle.line or self._unless_foreign(action.unavailable)
-        if line and set(PLACEHOLDER.findall(line)) <= action.with_defaults(args).keys():
-            return self.authored(line, action, args)
+    def fallback(self, line: str | None) -> Line:
+        return Line(line, self.authored_in) if line else self.default("fallback")
+
+    def refusal(self, action: Action, own: ActionDefinition, obstacle: Obstacle) -> Line | Cue:
+        line = obstacle.line or self._unless_foreign(own.unavailable)
+        if line and set(PLACEHOLDER.findall(line)) <= own.with_defaults(action.args).keys():
+            return self.authored(line, own, action.args)
         if obstacle.bound:
-            return self.default(*obstacle.bound)
-        value = args.get(obstacle.argument or "")
-        return self.default("unavailable" if isinstance(value, str) else "cannot", value)
+            limit, value = obstacle.bound
+            return cue("bound", argument=obstacle.argument, limit=limit, value=value)
+        return cue("refused", deed=spoken_action(action))
 
     def question(
-        self, action: ActionDefinition, args: dict[str, Any], about: str, options: Sequence[Any]
-    ) -> Line:
+        self, action: Action, own: ActionDefinition, about: str, options: Sequence[Any]
+    ) -> Line | Cue:
         """`about` is the missing argument, in words."""
-        if line := self._unless_foreign(action.ask):
-            return self.authored(line, action, args)
+        if line := self._unless_foreign(own.ask):
+            return self.authored(line, own, action.args)
         if 0 < len(options) <= MAX_OPTIONS_SPOKEN:
-            return self.default("which", list(options))
-        return self.default("how_many" if about in COUNTS else "what", about)
+            return cue("which", options=spoken(list(options), "or"))
+        return cue("missing", deed=action.name, about=about[:MAX_REASON_CHARS].rstrip("."))
 
-    def failure(self, action: ActionDefinition, args: dict[str, Any], result: Any) -> Line:
-        if action.failed:
-            return self.authored(action.failed, action, args | {"result": result})
-        if isinstance(result, dict):
-            keys = [key for key in ("reason", "message", "error") if key in result]
-            result = result[keys[0]] if keys else None
-        reason = spoken(result)[:MAX_REASON_CHARS].rstrip(".") if isinstance(result, str) else ""
-        return self.default("failed_because" if reason else "failed", reason)
+    def failure(self, action: Action, own: ActionDefinition, result: Any) -> Line | Cue:
+        if own.failed and not action.undoes:
+            return self.authored(own.failed, own, action.args | {"result": result})
+        if reason := spoken(result)[:MAX_REASON_CHARS].rstrip("."):
+            return cue("failed", deed=spoken_action(action), reason=reason)
+        return self.default("failed")
 
     def _unless_foreign(self, line: str | None) -> str | None:
-        """A plain default in the caller's language is truer than a small model's translation."""
-        is_foreign = self.authored_in not in (None, self.language)
-        return None if is_foreign and self.language in DEFAULTS else line
+        """The model's own words in the caller's language are better than its translation."""
+        return line if self.authored_in in (None, self.language) else None
+
+
+def cue(key: str, **values: Any) -> Cue:
+    return Cue(fill(CUES[key], values))
 
 
 def fill(line: str, values: dict[str, Any]) -> str:

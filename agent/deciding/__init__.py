@@ -1,1 +1,1 @@
-"""Narrows the grammar to what the caller's words support, so that a tiny model acts rightly."""
+"""From what the caller said to the actions that are sent. docs/deciding.md has the steps."""

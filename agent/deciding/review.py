@@ -2,80 +2,85 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from agent.characters.rules import Action, Move, Moves, Obstacle, ruled_out
-from agent.characters.scripted import Line, Script
-from agent.deciding.arguments.slots import Slot, slots_of, with_nulls
-from agent.deciding.context import Context
-from agent.deciding.plan import Plan
-from agent.deciding.values.mentions import folded_words
-
-
-@dataclass(frozen=True)
-class Request:
-    """One thing that the caller asked for, as far as they said it."""
-
-    action: Action
-    times: int = 1
-    is_confirmed: bool = False
-    names_unknown: bool = False  # a thing that the agent does not have
-    ambiguous: dict[str, list[Any]] = field(default_factory=dict)
+from agent.characters.scripted import Cue, Line, Script, cue, spoken, spoken_action
+from agent.conversation.context import Context
+from agent.conversation.history import standing
+from agent.deciding.plan import Plan, Request
+from agent.deciding.slots import Slot, flat, slots_of, with_nulls
 
 
 def missing(move: Move, args: dict[str, Any]) -> list[Slot]:
-    def is_given(slot: Slot) -> bool:
-        value: Any = args
-        for key in slot.path:
-            if not isinstance(value, dict) or key not in value:
-                return False
-            value = value[key]
-        return True
-
-    return [slot for slot in slots_of(move.conceivable) if slot.required and not is_given(slot)]
+    slots = list(slots_of(move.conceivable))
+    return [slot for slot in slots if slot.required and slot.name not in flat(args, slots)]
 
 
 def review(requests: list[Request], context: Context, moves: Moves, script: Script) -> Plan:
     """Runs JSONPaths and rules, so not on the event loop."""
     actions: list[Action] = []
-    refusals: list[Line] = []
-    asked: Plan | None = None
-    is_cut_short = False
+    refused: list[Action] = []
+    lines: list[Line | Cue] = []
+    question: Line | Cue | None = None
+    unfinished: Action | None = None
     reasons: dict[str, str] = {}
-    for request in requests:
-        move = moves.all[request.action.name]
-        action = _with_required_defaults(request.action, move)
-        if len(actions) == context.character.max_actions:
-            is_cut_short = True
-            reasons[move.name] = "The reply already has max_actions actions."
+    most = context.character.max_actions
+    for request in _refunding_first(requests, context, moves):
+        move, action = moves.all[request.action.name], request.action
+        action = action if action.undoes else _with_defaults(action, move)
+        room = most - sum(not each.undoes for each in actions)
+        if action.undoes and move.definition.undo:
+            actions.append(action)
+        elif action.undoes:
+            lines.append(cue("final", deed=spoken_action(action)))
+            reasons[move.name] = "It has no undo line."
+        elif request.unknown:
+            lines.append(cue("unknown", value=request.unknown))
+            refused.append(action)
+            reasons[move.name] = f"It has no value {request.unknown!r}."
         # An earlier action may change the state, so a later one is checked only as it is sent.
-        elif not (actions or request.action.rival) and (
-            obstacle := _obstacle(action, move, context)
-        ):
-            refusals.append(script.refusal(move.definition, action.args, obstacle))
+        elif not actions and (obstacle := _obstacle(action, move, context)):
+            lines.append(script.refusal(action, move.definition, obstacle))
+            refused.append(action)
             reasons[move.name] = obstacle.reason
-        elif question := _question(replace(request, action=action), moves, script):
-            is_cut_short |= asked is not None or request.times > 1
-            asked = asked or Plan(lines=question, unfinished=action)
-            reasons[move.name] = f"It waits for an answer to: {question[-1].text}"
+        elif request.times > most:  # as likely misheard as meant, and costly to do in part
+            question = question or cue("too_many", times=request.times, most=most)
+            reasons[move.name] = "It was asked for more than max_actions times."
+        elif asked := _question(replace(request, action=action), moves, script):
+            if question is None:
+                question, unfinished = asked, action
+            else:
+                lines.append(cue("rest", deed=spoken_action(action)))
+            reasons[move.name] = f"It waits for an answer to: {asked.text}"
         else:
-            room = context.character.max_actions - len(actions)
             actions += [action, *[replace(action, amends=None)] * (request.times - 1)][:room]
-            is_cut_short |= request.times > room
-    rest = [script.default("rest")] if is_cut_short else []
-    asked = asked or Plan()
-    lines = (*dict.fromkeys(refusals), *rest, *asked.lines)
-    return Plan(tuple(actions), lines, asked.unfinished, reasons=reasons)
+            if request.times > room:
+                lines.append(cue("rest", deed=spoken_action(action)))
+                reasons[move.name] = "The reply already has max_actions actions."
+    said = (*dict.fromkeys(lines), *filter(None, [question]))
+    return Plan(tuple(actions), said, unfinished, tuple(refused), reasons=reasons)
 
 
-def _with_required_defaults(action: Action, move: Move) -> Action:
-    defaults = {
-        slot.name: slot.schema["default"]
-        for slot in missing(move, action.args)
-        if "default" in slot.schema and len(slot.path) == 1
-    }
-    return replace(action, args=with_nulls(action.args | defaults, move.conceivable))
+def _refunding_first(requests: list[Request], context: Context, moves: Moves) -> Iterator[Request]:
+    """A correction that the state rules out may be possible once the first action is undone."""
+    for request in requests:
+        action, move = request.action, moves.all[request.action.name]
+        earlier = [call for call in standing(context.history) if call.id == action.amends]
+        is_whole = earlier and move.definition.undo and not missing(move, action.args)
+        if is_whole and _obstacle(_with_defaults(action, move), move, context):
+            yield Request(Action(action.name, earlier[0].action.args, undoes=action.amends))
+            request = replace(request, action=replace(action, amends=None))
+        yield request
+
+
+def _with_defaults(action: Action, move: Move) -> Action:
+    """The game gets what the rules checked and the line spoke."""
+    args = move.definition.with_defaults(action.args)
+    said = {k: v for k, v in args.items() if v is not None or k in action.args}
+    return replace(action, args=with_nulls(said, move.conceivable))
 
 
 def _obstacle(action: Action, move: Move, context: Context) -> Obstacle | None:
@@ -84,22 +89,14 @@ def _obstacle(action: Action, move: Move, context: Context) -> Obstacle | None:
     return context.rules.obstacle(action, context.state)
 
 
-def _question(request: Request, moves: Moves, script: Script) -> tuple[Line, ...]:
-    move, args = moves.all[request.action.name], request.action.args
-    if request.action.rival:
-        return (script.default("either", [_in_words(move.name), _in_words(request.action.rival)]),)
-    if slots := missing(move, args):
-        legal = {slot.name: slot.values for slot in slots_of(move.legal or {})}.get(
-            slots[0].name, []
-        )
-        fitting = request.ambiguous.get(slots[0].name, [])
-        options = [value for value in fitting if value in legal or not legal] or legal
-        question = script.question(move.definition, args, _in_words(slots[0].name), options)
-        return (script.default("unknown"), question) if request.names_unknown else (question,)
+def _question(request: Request, moves: Moves, script: Script) -> Line | Cue | None:
+    action, move = request.action, moves.all[request.action.name]
+    if slots := missing(move, action.args):
+        slot = slots[0]
+        legal = next((s.values for s in slots_of(move.legal or {}) if s.name == slot.name), [])
+        fitting = [each for each in request.options.get(slot.name, []) if each in legal]
+        about = slot.description or spoken(slot.name)
+        return script.question(action, move.definition, about, fitting or legal)
     if move.definition.confirm and not request.is_confirmed:
-        return (script.authored(move.definition.confirm, move.definition, args),)
-    return ()
-
-
-def _in_words(name: str) -> str:
-    return " ".join(folded_words(name))
+        return script.authored(move.definition.confirm, move.definition, action.args)
+    return None

@@ -23,8 +23,6 @@ from agent.runtime.workers import Worker
 from agent.text.lipsync import Span
 
 VAD_FRAME = 512  # samples, or 32 ms
-TINY_BELOW_PARAMETERS = 400_000_000
-STRONG_FROM_PARAMETERS = 6_000_000_000
 
 
 class Engine(ABC):
@@ -136,18 +134,16 @@ class PromptTooLong(NamedError):
         )
 
 
+def cache_key(messages: Sequence[Message], ticket: Ticket) -> str:
+    """A call's reader and speaker each need a cache, and their prompts open differently."""
+    return f"{ticket.owner} {messages[0].content[:40]}"
+
+
 class ChatModel(Engine):
     """Message contents are text: an engine never lets them be read as control tokens.
 
     Both methods raise `PromptTooLong` before any work if the prompt leaves no room to answer.
     """
-
-    is_tiny = False  # too small for a long prompt
-    is_strong = False  # it chooses actions better than the embeddings do
-
-    def judge_by_size(self, parameters: int, strong: bool | None) -> None:
-        self.is_tiny = parameters < TINY_BELOW_PARAMETERS
-        self.is_strong = parameters >= STRONG_FROM_PARAMETERS if strong is None else strong
 
     @abstractmethod
     async def prefill(self, messages: Sequence[Message], ticket: Ticket) -> None:
@@ -163,12 +159,6 @@ class ChatModel(Engine):
         greedy: bool = False,
     ) -> AsyncGenerator[str]:
         """Pieces of one JSON text, decoded under the schema's grammar. `greedy` never samples."""
-
-    async def likelihoods(
-        self, messages: Sequence[Message], opening: str, options: Sequence[str], ticket: Ticket
-    ) -> list[float] | None:
-        """How likely each option is to follow `opening` in the answer. None if it cannot tell."""
-        return None
 
 
 class PlainChatModel(ChatModel):

@@ -21,7 +21,6 @@ from agent.errors import NamedError
 log = logging.getLogger(__name__)
 
 REFUSALS = (401, 403, 404)
-PROBE_TIMEOUT_S = 3
 
 
 class HubRefused(NamedError):
@@ -51,13 +50,13 @@ def cached_file(repo: str, name: str) -> Path | None:
     return Path(found) if isinstance(found, str) else None
 
 
-def fetch_file(repo: str, name: str) -> Path:
+def fetch_file(repo: str, name: str, into: Path | None = None) -> Path:
     """The hub's client shows progress, and names a file only once it is whole."""
-    if cached := cached_file(repo, name):
+    if into is None and (cached := cached_file(repo, name)):
         return cached
     log.info("Downloading %s from %s", name, repo)
     with _explained(f"{repo}/{name}"):
-        return Path(huggingface_hub.hf_hub_download(repo, name))
+        return Path(huggingface_hub.hf_hub_download(repo, name, local_dir=into))
 
 
 def fetch_folder(model: str, revision: str | None = None, into: Path | None = None) -> Path:
@@ -86,15 +85,6 @@ def _explained(wanted: str) -> Iterator[None]:
         ) from error
 
 
-def is_served(repo: str, name: str) -> bool:
-    try:
-        url = huggingface_hub.hf_hub_url(repo, name)
-        huggingface_hub.get_hf_file_metadata(url, timeout=PROBE_TIMEOUT_S)
-    except Exception:
-        return False
-    return True
-
-
 def _refusal(error: BaseException | None) -> int | None:
     while error is not None:
         if isinstance(error, HfHubHTTPError) and error.response.status_code in REFUSALS:
@@ -114,16 +104,21 @@ def derived_folder(model: str, target: str, cache_dir: Path) -> Path:
 
 def convert_once(model: str, files: Sequence[str], target: Format, cache_dir: Path) -> Path:
     """A folder with the publisher's checkpoint in another format."""
+    folder = derived_folder(model, target, cache_dir)
+    # A chat checkpoint is several times the size of its result, so it stays out of the hub's cache.
+    downloads = Path(f"{folder}.download") if target == "gguf" else None
 
     def convert(partial: Path) -> None:
         if is_local(model):
             source = Path(model).expanduser()
         else:
-            source = [fetch_file(model, name) for name in files][-1].parent
+            source = [fetch_file(model, name, downloads) for name in files][-1].parent
         log.info("Converting %s to %s, once", model, target)
         _convert(target, source, partial)
+        if downloads:
+            _remove(downloads)
 
-    return made_once(derived_folder(model, target, cache_dir), convert)
+    return made_once(folder, convert)
 
 
 def made_once(path: Path, make: Callable[[Path], object]) -> Path:
@@ -155,7 +150,7 @@ def _convert(target: Format, source: Path, destination: Path) -> None:
     # Its own process gives the memory back afterwards. -P keeps the user's modules off its path.
     module = f"{__package__}.convert"
     command = [sys.executable, "-P", "-m", module, target, str(source), str(destination)]
-    result = subprocess.run(command, capture_output=True, text=True)
+    result = subprocess.run(command, stdout=sys.__stderr__, stderr=subprocess.PIPE, text=True)
     if result.returncode:
         cause = result.stderr.strip().rpartition("\n")[2] or f"exit status {result.returncode}"
         raise NamedError("model_unavailable", f"Could not convert {source} to {target}: {cause}")

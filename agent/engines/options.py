@@ -76,5 +76,4 @@ class PooledOptions(RemoteOptions):
 
 class SamplingOptions(EngineOptions):
     temperature: float = Field(0.3, ge=0, le=2)
-    strong: bool | None = None  # whether it may overrule the embeddings; by its size if unset
     max_tokens: int = Field(384, ge=16, le=8192)

@@ -105,10 +105,6 @@ class Pool(Engine, Generic[E]):
 
 
 class ChatPool(Pool[ChatModel], ChatModel):
-    async def start(self) -> None:
-        await super().start()
-        self.is_tiny, self.is_strong = self.first.is_tiny, self.first.is_strong
-
     async def prefill(self, messages: Sequence[Message], ticket: Ticket) -> None:
         await self._call(ticket, lambda member: member.prefill(messages, ticket))
 

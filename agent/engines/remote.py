@@ -6,10 +6,11 @@ import asyncio
 import json
 import logging
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import aclosing, asynccontextmanager, contextmanager
 from typing import Any
 
 import httpx
+from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from agent.engines.options import RemoteOptions
 from agent.errors import NamedError
@@ -119,10 +120,13 @@ class Remote:
         try:
             yield
         except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise NamedError(
-                "engine_failed",
-                f"{self.name} gave an unexpected answer to {path}. Check {self.role}.url.",
-            ) from error
+            raise self.unexpected(path) from error
+
+    def unexpected(self, path: str) -> NamedError:
+        return NamedError(
+            "engine_failed",
+            f"{self.name} gave an unexpected answer to {path}. Check {self.role}.url.",
+        )
 
     def timed_out(self) -> NamedError:
         return NamedError(
@@ -137,26 +141,21 @@ class Remote:
     async def _send(
         self, method: str, path: str, retries: int, request: dict[str, Any]
     ) -> httpx.Response:
-        delay = FIRST_RETRY_S
-        while True:
-            try:
-                built = self._client.build_request(method, path, **request)
-                response = await self._client.send(built, stream=True)
-            except NOT_DELIVERED:
-                if not retries:
-                    raise
-            else:
-                if response.is_success:
-                    return response
-                try:
-                    body = await _read(response, MAX_ERROR_BYTES)
-                finally:
-                    await response.aclose()
-                if not retries or response.status_code not in NOT_UP_YET:
-                    text = body.decode(errors="replace")
-                    raise Refused(self.name, self.role, response.status_code, text)
-            await asyncio.sleep(delay)
-            retries, delay = retries - 1, min(2 * delay, LONGEST_RETRY_S)
+        async def once() -> httpx.Response:
+            built = self._client.build_request(method, path, **request)
+            response = await self._client.send(built, stream=True)
+            if response.is_success:
+                return response
+            async with aclosing(response):
+                body = (await _read(response, MAX_ERROR_BYTES)).decode(errors="replace")
+            raise Refused(self.name, self.role, response.status_code, body)
+
+        return await AsyncRetrying(
+            retry=retry_if_exception(_is_worth_another_try),
+            stop=stop_after_attempt(retries + 1),
+            wait=wait_exponential(FIRST_RETRY_S, LONGEST_RETRY_S),
+            reraise=True,
+        )(once)
 
     @contextmanager
     def _named_failures(self) -> Iterator[None]:
@@ -171,6 +170,11 @@ class Remote:
             )
             failure.add_note(f"{self._address}: {type(error).__name__}")
             raise failure from error
+
+
+def _is_worth_another_try(error: BaseException) -> bool:
+    is_busy = isinstance(error, Refused) and error.status in NOT_UP_YET
+    return is_busy or isinstance(error, NOT_DELIVERED)
 
 
 async def _read(response: httpx.Response, limit: int) -> bytes:

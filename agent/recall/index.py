@@ -23,6 +23,12 @@ Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
+class Query:
+    words: dict[str, float]  # with their weights
+    vector: Samples | None  # None without an encoder
+
+
+@dataclass(frozen=True)
 class Matches:
     """One value for each sentence."""
 

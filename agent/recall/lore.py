@@ -13,8 +13,7 @@ from rapidfuzz.distance import OSA
 
 from agent.characters.definition import Source
 from agent.deciding.values.mentions import words_of
-from agent.recall.index import Index, Mask
-from agent.recall.query import Query
+from agent.recall.index import Index, Mask, Query
 from agent.recall.sentences import split
 
 MAX_CHARS = 800  # the model reads each before the first sound
@@ -58,9 +57,9 @@ class Lore:
             like = len(word) > 3 and process.extractOne(
                 word, names, scorer=OSA.normalized_similarity, score_cutoff=MISHEARD
             )
-            is_misheard = like and weight == 1 and not self.index.has(word, among)
+            is_misheard = like and not self.index.has(word, among)
             words[like[0] if like and is_misheard else word] = weight
-        return Query(query.text, words, query.vector)
+        return Query(words, query.vector)
 
     def passages(self, scores: NDArray[np.float64]) -> list[Passage]:
         """The best sentences and those beside them, in the order in which they were written."""

@@ -5,11 +5,11 @@ from __future__ import annotations
 import asyncio
 import hashlib
 import logging
-from collections import OrderedDict
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from cachetools import LRUCache
 
 from agent.audio.pcm import Samples
 from agent.characters.definition import Source
@@ -30,11 +30,21 @@ BATCH = 8  # a caller's turn waits for one batch at most
 Key = tuple[Source, ...]
 
 
+Indexing = tuple[int, asyncio.Task[Lore], asyncio.Task[None]]  # its size, its words, its vectors
+
+
+class _Kept(LRUCache[Key, Indexing]):
+    def popitem(self) -> tuple[Key, Indexing]:
+        key, indexing = super().popitem()
+        indexing[2].cancel()
+        return key, indexing
+
+
 class LoreCache:
     def __init__(self, encoder: SentenceEncoder | None, cache_dir: Path) -> None:
         self._encoder = encoder
         self._folder = cache_dir / "lore"
-        self._kept: OrderedDict[Key, tuple[asyncio.Task[Lore], asyncio.Task[None]]] = OrderedDict()
+        self._kept = _Kept(MAX_KEPT_CHARS, lambda indexing: indexing[0])
         self._one_book = asyncio.Lock()  # characters who share it then find it on disk
 
     async def get(self, sources: Sequence[Source]) -> Lore:
@@ -42,11 +52,9 @@ class LoreCache:
         key = tuple(sources)
         if key not in self._kept:
             indexing = speculate(asyncio.to_thread(Lore, key))
-            self._kept[key] = (indexing, speculate(self._embed_all(indexing)))
-            while len(self._kept) > MAX_KEPT or self._chars() > MAX_KEPT_CHARS:
-                self._kept.popitem(last=False)[1][1].cancel()
-        self._kept.move_to_end(key)
-        return await asyncio.shield(self._kept[key][0])
+            size = max(MAX_KEPT_CHARS // MAX_KEPT, sum(len(source.text) for source in key))
+            self._kept[key] = (size, indexing, speculate(self._embed_all(indexing)))
+        return await asyncio.shield(self._kept[key][1])
 
     async def embed(self, lore: Lore, rows: Sequence[int], ticket: Ticket) -> None:
         index = lore.index
@@ -58,11 +66,8 @@ class LoreCache:
                 index.set_vectors(batch, np.array([vectors[text] for text in texts]))
 
     def close(self) -> None:
-        for _, embedding in self._kept.values():
+        for _, _, embedding in self._kept.values():
             embedding.cancel()
-
-    def _chars(self) -> int:
-        return sum(len(source.text) for key in self._kept for source in key)
 
     async def _embed_all(self, indexing: asyncio.Task[Lore]) -> None:
         lore, ticket = await asyncio.shield(indexing), Ticket("lore", Priority.BACKGROUND)

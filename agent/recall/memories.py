@@ -10,15 +10,14 @@ from dataclasses import replace
 import numpy as np
 
 from agent.audio.pcm import Samples
-from agent.characters.rules import Action
+from agent.characters.rules import Action, closed_object
+from agent.characters.schemas import checked_json
 from agent.characters.scripted import spoken_action
 from agent.characters.state import as_text
-from agent.deciding.choosing.interpreter import Interpreter
-from agent.deciding.choosing.topics import Topic
-from agent.deciding.history import Memory
-from agent.deciding.values.mentions import words_of
-from agent.recall.index import Index
-from agent.recall.query import Query, content_words
+from agent.conversation.history import Memory
+from agent.deciding.values.mentions import folded_words
+from agent.engines.base import ChatModel, Message
+from agent.recall.index import Index, Query
 from agent.recall.sentences import Sentence
 from agent.runtime.scheduler import Ticket
 from agent.text.clauses import ends_question, sentences_of
@@ -27,14 +26,21 @@ from agent.text.names import MAX_NAME_CHARS, names_within
 MAX_MEMORY_CHARS = 400
 MAX_SENTENCES = 20  # of one turn
 MAX_RECALLED = 3
-LEAST_FACT = 0.25
-LEAST_NAME = 0.6
-LEAST_NAME_WITHOUT_CAPITALS = 0.8
-LEAST_WORDS = 4  # of a remark that is not about the player
-MAX_ANSWER_WORDS = 4
+LEAST_WORDS = 3  # fewer state nothing, unless they answer a question
 NEAR_BEST = 0.75
 SAME_MATTER = 0.6  # likeness from which a newer memory may replace an older one
 AS_FITTING = 0.05
+
+NAME_TASK = (
+    "Write the name that the speaker gives as their own, as JSON, or null if they give none."
+)
+NAME_EXAMPLES = {
+    "I'm Jo, and this is my dog Pip.": "Jo",
+    "Hello Anna, my brother is called Tom.": None,
+    "just call me ben": "Ben",
+    "I'm from Leeds, but I'm Irish.": None,
+}
+NAME = closed_object({"name": {"type": ["string", "null"], "maxLength": MAX_NAME_CHARS}})
 
 
 def of_deed(action: Action, action_id: str, at: float) -> Memory:
@@ -45,44 +51,45 @@ def of_event(text: str, at: float) -> Memory:
     return Memory(_id_of(text), "event", text[:MAX_MEMORY_CHARS], at)
 
 
-async def of_turn(
-    interpreter: Interpreter | None,
-    text: str,
-    asked: str,
-    at: float,
-    ticket: Ticket,
-    *,
-    acted: bool,
-) -> list[Memory]:
-    """In the player's own words, since a small model's summary may be false.
+def of_turn(text: str, asked: str, at: float, *, acted: bool) -> list[Memory]:
+    """In the player's own words, which keep whom a fact is about, as a summary may not.
 
     `asked` is what the character had just said.
     """
     sentences = sentences_of(text)[:MAX_SENTENCES]
-    kept: dict[str, str | None] = {}
-    if interpreter is None:
-        kept = dict.fromkeys(each for each in sentences if not (acted or ends_question(each)))
-    else:
-        question = (sentences_of(asked) or [""])[-1]
-        *topics, of_question = await interpreter.topics([*sentences, question], ticket)
-        for sentence, chances in zip(sentences, topics, strict=True):
-            topic, length = max(chances, key=chances.__getitem__), len(words_of(sentence))
-            rare = len(content_words(sentence, interpreter.plain_words))
-            name = await _name_in(interpreter, sentence, ticket)
-            is_statement = not (acted or topic.is_question or ends_question(sentence))
-            if name or chances[Topic.FACT] >= (LEAST_NAME if acted else LEAST_FACT):
-                kept[sentence] = name
-            elif is_statement and topic is not Topic.CHAT and length >= LEAST_WORDS:
-                kept[sentence] = None
-            elif is_statement and question.endswith("?") and 0 < rare <= MAX_ANSWER_WORDS:
-                is_name = of_question[Topic.ASKS_YOUR_NAME] >= LEAST_NAME
-                name = _rare_words(interpreter, sentence) if is_name else None
-                kept[f"(Asked {as_text(question)}) {sentence}"] = name
+    question = (sentences_of(asked) or [""])[-1]
+    kept = []
+    for sentence in sentences if len(sentences) > 1 or not acted else ():
+        if ends_question(sentence):
+            continue
+        if len(folded_words(sentence)) >= LEAST_WORDS or names_within(sentence):
+            kept.append(sentence)
+        elif ends_question(question) and len(sentences) == 1:
+            kept.append(f"(Asked {as_text(question)}) {sentence}")
     # Times differ, so that the order of the sentences is kept.
     return [
-        Memory(_id_of(text), "told", text[:MAX_MEMORY_CHARS], at + number / 1000, name)
-        for number, (text, name) in enumerate(kept.items())
+        Memory(_id_of(text), "told", text[:MAX_MEMORY_CHARS], at + number / 1000)
+        for number, text in enumerate(kept)
     ]
+
+
+def name_prompt(text: str = "") -> list[Message]:
+    chat = [Message("system", NAME_TASK)]
+    for said, name in NAME_EXAMPLES.items():
+        chat += [Message("user", said), Message("assistant", as_text({"name": name}))]
+    return [*chat, Message("user", text)]
+
+
+async def with_name(memory: Memory, llm: ChatModel, ticket: Ticket) -> Memory:
+    """The model is asked only if a capital, or the lack of any, leaves room for a name."""
+    text = memory.text
+    if not (names_within(text) or text == text.lower() or text.startswith("(Asked")):
+        return memory
+    answer = llm.generate(name_prompt(text), NAME, ticket, greedy=True)
+    name = checked_json("".join([piece async for piece in answer]), NAME)["name"] or ""
+    words = folded_words(name)
+    is_said = words and set(words) <= set(folded_words(text)) and name.isprintable()
+    return replace(memory, name=name) if is_said else memory
 
 
 def name_in(memories: Sequence[Memory]) -> str | None:
@@ -118,31 +125,6 @@ def renamed(memory: Memory, name: str | None) -> Memory:
     return replace(
         memory, text=re.sub(f"(?i){re.escape(memory.name)}", lambda _: name, memory.text)
     )
-
-
-async def _name_in(interpreter: Interpreter, sentence: str, ticket: Ticket) -> str | None:
-    """Each name is judged by the words that lead up to it: "I'm Rook, and my dog is Pip"."""
-    names = [
-        name
-        for name in names_within(sentence)[:4]
-        if len(name) <= MAX_NAME_CHARS and not re.search(f"{re.escape(name)}['’]s", sentence)
-    ]
-    for name in reversed(names or [""]):
-        lead = sentence[: sentence.index(name) + len(name)] + "." if name else sentence
-        clause = re.split(r"[,;:] (?=\S+ )", lead)[-1]
-        [chances] = await interpreter.topics([clause], ticket)
-        if not name and chances[Topic.NAME] >= LEAST_NAME_WITHOUT_CAPITALS:  # some use none
-            return _rare_words(interpreter, clause)
-        is_given = name and chances[Topic.NAME] >= LEAST_NAME
-        if is_given and not await interpreter.is_a_people(name, ticket):
-            return name
-    return None
-
-
-def _rare_words(interpreter: Interpreter, sentence: str) -> str | None:
-    rare = [word for word in words_of(sentence) if word.text not in interpreter.plain_words]
-    name = sentence[rare[0].start : rare[-1].end] if 0 < len(rare) <= 2 else ""
-    return name.title() if 0 < len(name) <= MAX_NAME_CHARS and len(name.split()) <= 2 else None
 
 
 def _id_of(text: str) -> str:

@@ -15,13 +15,13 @@ from functools import partial
 
 from agent.audio.adaptation import Manner
 from agent.audio.pcm import OutputFormat, Resampler, Samples, Sound, encode
-from agent.deciding.context import Context
+from agent.conversation.context import Context
 from agent.engines.base import AdaptingSynthesizer, TimedSound
 from agent.errors import NamedError, named
 from agent.replies.generator import DECIDED, ReplyGenerator
-from agent.replies.stack import Stack
 from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import all_of, ms_since, now
+from agent.stack import Stack
 from agent.text import lipsync
 from agent.text.spoken import Spoken, as_spoken
 
@@ -92,7 +92,7 @@ class Reply:
                 async for clause in clauses:
                     self.timings.setdefault("llm", ms_since(self._started))
                     self._clauses.put_nowait(clause)
-                    self.generator.due_at = math.inf  # until its length is known
+                    self.generator.speaker.due_at = math.inf  # until its length is known
                     await asyncio.sleep(0)  # so that its sound is queued before the next token
         except Exception as error:
             self.failure = named(error, "chat model")
@@ -133,7 +133,7 @@ class Reply:
                 self._runs_out_at = max(self._runs_out_at, now()) + sound.seconds
                 self._ticket.due_in(self._runs_out_at - now() - AHEAD_S)
                 unmade_s = max(0, (clause.ms or 0) / 1000 - seconds)
-                self.generator.due_at = self._runs_out_at + unmade_s - NEXT_CLAUSE_S
+                self.generator.speaker.due_at = self._runs_out_at + unmade_s - NEXT_CLAUSE_S
                 await put(resampler.feed(sound.samples))
         clause.ms = seconds * 1000
         if resampler:

@@ -1,73 +1,62 @@
-"""Passes the model's clauses on, and ends them at an objection or where they start to loop."""
+"""Ends the model's words where they start to loop, or have a number that it was not given."""
 
 from __future__ import annotations
 
 import re
 
-from agent.deciding.context import Context
-from agent.deciding.history import CharacterTurn
-from agent.deciding.plan import Plan
-from agent.replies.objections import Checks, Objection
+from agent.conversation.history import ActionResult, CharacterTurn
+from agent.deciding.values.numbers import read_numbers
+from agent.replies.prompt import Brief, messages
 from agent.text.clauses import ends_sentence
 
 REPEATED_WORDS = 5  # fewer in a row may well be meant
-OPENING_WORDS = 2  # "Of course," suits whatever follows
+FIGURES_OF_SPEECH = {0, 1, 2}  # "no one", "a day or two", and the minutes of "18:00"
+INVENTED_NUMBER = "It has a number that the character was not given."
+REPEATED = "It is an earlier answer, to something else."
 
 
 class SpeechFilter:
-    def __init__(self, checks: Checks | None, context: Context, plan: Plan) -> None:
+    def __init__(self, brief: Brief) -> None:
+        """Slow for a long prompt, so not on the event loop."""
         self.said: list[str] = []
         self.has_sentence = False  # a whole one has been said
         self.is_over = False
-        self.objection: Objection | None = None
-        self.dropped = ""  # the sentence that the objection is to
-        self._checks, self._plan = checks, plan
-        self._sentence: list[str] = []
-        self._held: list[str] = []  # of that sentence
-        self._unfinished = ""  # of a clause that was cut short
+        self.objection: str | None = None
+        self.dropped = ""  # the clause that the objection is to
+        context = self._context = brief.context
         answers = [entry.speech for entry in context.history if isinstance(entry, CharacterTurn)]
         self._earlier = set().union(*map(_runs, answers))
+        # A fact may be asked for twice, and a question put twice.
+        self._must_be_new = bool(brief.cues) and not context.pending
+        self._given: set[float] | None = None
+        state = context.character.visible(context.state)
+        # With no facts of its own, a character is free to use what the model knows.
+        if state or context.character.knowledge or isinstance(context.trigger.entry, ActionResult):
+            prompt = [each.content for each in messages(brief, plain=True)]
+            given = self._numbers("\n".join(prompt).replace("-", " ")) | self._numbers(prompt[-1])
+            counts = self._numbers(context.trigger.text)
+            totals = {count * price for count in counts for price in given}
+            lengths = {len(each) for each in state.values() if isinstance(each, list)}
+            hours = {hour - 12 for hour in given if 12 < hour <= 24}
+            self._given = given | totals | lengths | hours | FIGURES_OF_SPEECH
 
-    async def feed(self, clause: str, *, is_last: bool = False, is_due: bool = False) -> list[str]:
-        """What may be spoken now. A later sentence waits for its end, unless sound `is_due`."""
-        whole = f"{self._unfinished} {clause}".strip()
-        self._unfinished = whole if whole[-1:].isalnum() else ""
+    def admits(self, clause: str) -> bool:
         runs, looped = _runs(clause), _runs(" ".join(self.said))
         # A model that has begun to loop never recovers.
         if runs and (runs <= looped or (self.has_sentence and runs <= self._earlier)):
             self.is_over = True
-        if self.is_over:
-            return []
-        self._held += filter(None, [clause])
-        self._sentence += filter(None, [clause])
-        is_whole = is_last or ends_sentence(clause)
-        if (checks := self._checks) and self._sentence:
-            self.objection = await checks.of_clause(whole) if clause else None
-            if is_whole and not self.objection:
-                is_first = not self.has_sentence
-                self.objection = await checks.of_sentence(self._sentence, is_first=is_first)
-            elif not self.objection and self._waits(checks, is_due):
-                return []
-        if self.objection:
-            self.dropped, self._held = " ".join(self._sentence), []
-        elif is_whole:
-            self.has_sentence |= bool(self._sentence)
-            self._sentence = []
-        clauses, self._held = self._held, []
-        self.said += clauses
-        # After an action, more words could only contradict it.
-        is_enough = self._plan.actions and is_whole and len(" ".join(self.said).split()) > 2
-        self.is_over = bool(self.objection or is_enough)
-        return clauses
+        elif runs and self._must_be_new and runs <= self._earlier:
+            self.is_over, self.objection, self.dropped = True, REPEATED, clause
+        elif self._given is not None and self._numbers(clause) - self._given:
+            self.is_over, self.objection, self.dropped = True, INVENTED_NUMBER, clause
+        else:
+            self.said.append(clause)
+            self.has_sentence |= ends_sentence(clause) and len(" ".join(self.said).split()) > 2
+        return not self.is_over
 
-    def _waits(self, checks: Checks, is_due: bool) -> bool:
-        if checks.is_risky or self.has_sentence:
-            return checks.is_risky or not is_due
-        so_far = " ".join(self._sentence)
-        is_opening = len(so_far.split()) <= OPENING_WORDS and not self._unfinished
-        if is_opening:
-            return checks.is_about_itself  # "Yes," may go on with "I am an AI"
-        return bool(checks.repeated(so_far, is_whole=False))
+    def _numbers(self, text: str) -> set[float]:
+        numbers = read_numbers(text, self._context.language, join_digits=False)
+        return {abs(number.value) for number in numbers if not number.ordinal}
 
 
 def _runs(text: str) -> set[tuple[str, ...]]:

@@ -25,20 +25,20 @@ class Trace:
     def fields(self, plan: Plan) -> dict[str, Any]:
         moves = self.moves.all.values() if self.moves else ()
         chosen = {action.name for action in plan.actions}
-        # A model that chooses for itself gives no scores.
-        scores = plan.scores or dict.fromkeys(chosen, 1.0)
+        scores = plan.scores
         reasons = {k: v for k, v in plan.reasons.items() if k not in chosen} | self.refused
         return {
             "candidates": [
                 {
                     "name": move.name,
-                    "score": round(scores.get(move.name, 0.0), 3),
+                    "score": round(max(0, scores.get(move.name, 0.0)), 3),
                     "ruled_out": self.refused.get(move.name)
                     or (None if move.name in chosen else _barred(move) or reasons.get(move.name)),
                 }
                 for move in sorted(moves, key=lambda move: -scores.get(move.name, 0))
             ],
-            "topic": self.recalled.topic,
+            "topic": plan.kind,
+            "steps": plan.steps,
             "knowledge": [asdict(passage) for passage in self.recalled.passages],
             "memories": [asdict(memory) for memory in self.recalled.memories],
             "prompt": [{"role": each.role, "content": each.content} for each in self.prompt],

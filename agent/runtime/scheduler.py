@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import threading
 import time
-from collections import OrderedDict, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
+
+from cachetools import LRUCache
 
 from agent.runtime.cores import FreeCores
 
@@ -78,7 +80,7 @@ class Scheduler:
         self._lock = threading.Lock()
         self._lanes: dict[Lane, threading.Condition] = {}
         # For each owner: when its next turn is due, and how much of it has been used.
-        self._turns: OrderedDict[str, tuple[float, float]] = OrderedDict()
+        self._turns: LRUCache[str, tuple[float, float]] = LRUCache(MAX_OWNERS)
         self._spent: defaultdict[Lane | None, float] = defaultdict(float)
 
     @property
@@ -146,8 +148,6 @@ class Scheduler:
         if not step.ticket.is_playing:
             is_over = used + seconds >= TURN_S
             self._turns[owner] = (ended + FIRST_SOUND_S, 0) if is_over else (due, used + seconds)
-        if len(self._turns) > MAX_OWNERS:
-            self._turns.popitem(last=False)
         step.lane.last, step.lane.last_ended = step.ticket, ended
         self._spent[step.lane] += seconds
         self._spent[None] += seconds * min(1, step.threads / self.free_cores())

@@ -20,11 +20,6 @@ def names_within(sentence: str) -> list[str]:
     return list(_NAME.findall(sentence))
 
 
-def without_names(sentence: str) -> str:
-    """With an X for each, as the classifiers' training sentences have."""
-    return str(_NAME.sub("X", sentence))
-
-
 def names_in(text: str) -> list[str]:
     """Of a long text, the most frequent first. A word that is also in lower case is no name."""
     plain, counts = set(_LOWER_CASE.findall(text)), Counter(_CAPITALISED.findall(text))

@@ -57,6 +57,7 @@ def _lines(reply: Reply) -> list[str]:
     timings = ", ".join(f"{stage} {ms} ms" for stage, ms in reply.timings.items() if ms)
     return [
         f"you:    {reply.transcript}",
+        *(f"undo:   {action['name']} {as_text(action['args'])}" for action in reply.undone),
         *(f"action: {action['name']} {as_text(action['args'])}" for action in reply.actions),
         f"agent:  {reply.text}",
         f"        [{reply.voice}; {timings}]",

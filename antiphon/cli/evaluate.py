@@ -141,6 +141,8 @@ def _miss(number: int, case: Case, outcome: Outcome) -> str:
 def _traced(trace: Event) -> Iterator[str]:
     for each in trace["candidates"][:MAX_CANDIDATES_SHOWN]:
         yield f"  action:   {each['score']:.2f} {each['name']}  {each['ruled_out'] or ''}".rstrip()
+    for step, findings in trace["steps"].items():
+        yield from (f"  {step + ':':<9} {each}" for each in findings)
     for each in trace["knowledge"]:
         yield f"  lore:     {each['score']:.2f} {as_text(each['text'])}"
     for each in trace["dropped"]:

@@ -83,7 +83,9 @@ export interface Events {
     state_version: Ref;
     needs_result: boolean;
     amends: string | null;
+    amended_args: JsonObject | null;
   };
+  "action.undo": { id: string; reply_id: string; name: string; args: JsonObject };
   "reply.text": { reply_id: string; text: string };
   "reply.timing": {
     reply_id: string;
@@ -99,6 +101,7 @@ export interface Events {
     timings: Record<string, number>;
     candidates: { name: string; score: number; ruled_out: string | null }[];
     topic: string | null;
+    steps: Partial<Record<"fast_path" | "reader" | "judge" | "review", string[]>>;
     knowledge: { text: string; title: string; score: number }[];
     memories: { id: string; kind: "told" | "deed" | "event"; text: string; at: number; name: string | null }[];
     prompt: { role: string; content: string }[];

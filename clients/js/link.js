@@ -148,10 +148,14 @@ export class Link {
       const at = this.#unheard.findIndex(({ ref }) => ref === event.ref);
       if (at >= 0) this.#unheard.splice(at, 1);
     }
+    if (event.type === "action.undo") {
+      // Sent again, the action's result would pass for that of its undoing.
+      this.#results = this.#results.filter(({ id }) => id !== event.id);
+    }
     if (this.#missed && --this.#missed === 0) this.#catchUp();
-    if (event.type === "action") {
-      if (this.#actions.includes(event.id)) return;
-      remember(this.#actions, event.id);
+    if (event.type === "action" || event.type === "action.undo") {
+      if (this.#actions.includes(event.type + event.id)) return;
+      remember(this.#actions, event.type + event.id);
     }
     const isPassing = this.#reconnectMs && event.fatal && PASSING.has(event.code);
     if (!isPassing && event.ref !== "client-ping") this.#deliver(event);

@@ -9,10 +9,10 @@ from typing import Any, Literal
 from agent.characters.definition import AgentDefinition, CharacterDefinition
 from agent.characters.hotwords import hotwords_for
 from agent.characters.rules import Rules
-from agent.deciding.history import Entry
+from agent.conversation.history import Entry
 from agent.engines.base import Hints
 from agent.errors import NamedError
-from agent.replies.stack import Stack
+from agent.stack import Stack
 from sessions.conversation.history import History
 from sessions.persistence.snapshot import (
     MAX_SAVED_ENTRIES,

@@ -11,16 +11,16 @@ from typing import Any
 
 from agent.characters.definition import ActionDefinition
 from agent.characters.rules import Action, Obstacle
-from agent.characters.scripted import Script
+from agent.characters.scripted import Cue, Line, Script
 from agent.characters.state import as_text, merge_patch
-from agent.deciding import history
-from agent.deciding.context import Trigger
+from agent.conversation import history
+from agent.conversation.context import Trigger
 from agent.errors import NamedError
-from agent.replies.generator import Outcome
+from agent.replies.outcomes import Outcome
 from sessions.conversation.characters import Character, Characters
 from sessions.persistence.snapshot import SavedAction
 from sessions.protocol.commands import ActionResult, Ref
-from sessions.protocol.events import ActionSent
+from sessions.protocol.events import ActionSent, ActionUndone
 from sessions.settings import Limits
 
 MAX_REMEMBERED_ACTIONS = 100
@@ -45,7 +45,9 @@ class PendingAction:
     def __post_init__(self) -> None:
         # An agent's file may have changed before its call was resumed.
         actions = self.character.rules.character.actions
-        self.definition = actions.get(self.action.name) or ActionDefinition.model_validate({})
+        definition = actions.get(self.action.name) or ActionDefinition.model_validate({})
+        self.definition = definition.for_action(self.action.undoes)
+        self.id = self.action.undoes or self.id
 
     @property
     def outcome(self) -> Outcome:
@@ -54,20 +56,21 @@ class PendingAction:
 
     def entry(self, outcome: ActionResult) -> history.ActionResult:
         detail = None if outcome.result is None else as_text(outcome.result)[:MAX_RESULT_CHARS]
-        return history.ActionResult(self.action.name, outcome.ok, detail)
+        name = f"undoing {self.action.name}" if self.action.undoes else self.action.name
+        return history.ActionResult(name, outcome.ok, detail)
 
     def trigger(self, outcome: ActionResult, language: str) -> Trigger:
         """A failure gets a set line where there is one, so that no model can call it a success."""
         definition, args = self.definition, self.action.args
-        line = None
+        line: Line | Cue | None = None
         if outcome.ok and definition.say:
             line = Script(language).authored(
                 definition.say, definition, {"result": outcome.result} | args
             )
         elif not outcome.ok:
-            line = Script(language).failure(definition, args, outcome.result)
-        is_fit = line and line.language in (None, language)
-        return Trigger(self.entry(outcome), line=line.text if line and is_fit else None)
+            line = Script(language).failure(self.action, definition, outcome.result)
+        text = line.text if isinstance(line, Line) and line.language in (None, language) else None
+        return Trigger(self.entry(outcome), line=text)
 
 
 class GameState:
@@ -119,13 +122,24 @@ class GameState:
                     self._heard.clear()
                     await self._heard.wait()
 
-    def record(self, sent: PendingAction, reply_id: str) -> ActionSent:
+    def record(self, sent: PendingAction, reply_id: str) -> ActionSent | ActionUndone:
         self._sent[sent.id], self._updates_at_action = sent, self._updates
         if len(self._sent) > MAX_REMEMBERED_ACTIONS:
             self._sent.popitem(last=False)
         name, args, needs_result = sent.action.name, sent.action.args, sent.definition.needs_result
+        if sent.action.undoes:
+            return ActionUndone(sent.id, reply_id, name, args)
+        earlier = sent.character.history.find(sent.action.amends) if sent.action.amends else None
+        amended = earlier.action.args if isinstance(earlier, history.ActionCall) else None
         return ActionSent(
-            sent.id, reply_id, name, args, sent.checked_at, needs_result, sent.action.amends
+            sent.id,
+            reply_id,
+            name,
+            args,
+            sent.checked_at,
+            needs_result,
+            sent.action.amends,
+            amended,
         )
 
     def forget_actions(self) -> None:

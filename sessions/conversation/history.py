@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import dropwhile
 
-from agent.deciding.history import Entry, older_half
+from agent.conversation.history import Entry, older_half
 
 MAX_ENTRIES = 200
 

@@ -9,12 +9,11 @@ from functools import partial
 
 from agent.characters.library import LoadedAgent
 from agent.characters.state import as_text
-from agent.deciding.context import Context
-from agent.deciding.history import CallerTurn, CharacterTurn, GameEvent, Memory
-from agent.errors import NamedError
+from agent.conversation.context import Context
+from agent.conversation.history import CallerTurn, CharacterTurn, GameEvent, Memory
 from agent.recall import memories
-from agent.replies.stack import Stack
 from agent.runtime.scheduler import Priority, Ticket
+from agent.stack import Stack
 from sessions.conversation.characters import Character
 from sessions.conversation.game_state import PendingAction
 from sessions.persistence.db.memories import MemoryStore
@@ -40,29 +39,31 @@ class PlayerMemory:
         return read if character.rules.character.memory else None
 
     def keep_turn(self, character: Character, context: Context, *, acted: bool) -> None:
-        entry, interpreter = context.trigger.entry, self._stack.decider.interpreter
+        entry = context.trigger.entry
         if isinstance(entry, GameEvent):
             self.keep_event(character, entry)
         elif isinstance(entry, CallerTurn) and character.rules.character.memory:
             asked = [
                 each.speech for each in context.history[-1:] if isinstance(each, CharacterTurn)
             ]
-            at, ticket = time.time(), Ticket(self._owner, Priority.DRAFT)
+            told = memories.of_turn(entry.text, "".join(asked), time.time(), acted=acted)
+            self._change(character, told, [])
+            self._store.later(self._player, partial(self._learn_name, character, told))
 
-            async def keep() -> None:
-                told = await memories.of_turn(
-                    interpreter, entry.text, "".join(asked), at, ticket, acted=acted
-                )
-                await self._store.change(self._player, self._agent, character.name or "", told)
-
-            self._store.later(self._player, keep)
+    async def _learn_name(self, character: Character, told: list[Memory]) -> None:
+        """After the words are stored, since it waits for the model."""
+        ticket = Ticket(self._owner, Priority.DRAFT)
+        read = [await memories.with_name(each, self._stack.llm, ticket) for each in told]
+        if named := [each for each in read if each.name]:
+            await self._store.change(self._player, self._agent, character.name or "", named)
 
     def keep_event(self, character: Character, event: GameEvent) -> None:
         self._change(character, [memories.of_event(event.description, time.time())], [])
 
     def keep_deed(self, sent: PendingAction) -> None:
-        """Or forgets it, if the game has said that it failed."""
-        if sent.result and not sent.result.ok:
+        """Or forgets it, if it failed or was taken back."""
+        has_failed = sent.result and not sent.result.ok
+        if bool(has_failed) != bool(sent.action.undoes):
             self._change(sent.character, [], [sent.id])
         elif not sent.definition.lookup:
             deed = memories.of_deed(sent.action, sent.id, time.time())
@@ -91,10 +92,8 @@ class PlayerMemory:
             self._store.later(self._player, partial(self._store.change, *whose, added, removed))
 
     async def _read(self) -> dict[str, list[Memory]]:
-        try:
-            return await self._store.read(self._player, self._agent)
-        except NamedError:  # the database has logged it, and talk can go on without
-            return {}
+        """A failure is an error: a character who had forgotten would be a wrong answer."""
+        return await self._store.read(self._player, self._agent)
 
 
 def _key_of(loaded: LoadedAgent) -> str:

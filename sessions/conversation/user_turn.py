@@ -7,7 +7,7 @@ import uuid
 from dataclasses import dataclass, field
 
 from agent.audio.pcm import Samples
-from agent.deciding.history import CallerTurn, Entry
+from agent.conversation.history import CallerTurn, Entry
 from agent.engines.base import Transcript
 from agent.runtime.scheduler import Ticket
 from agent.voices.voiceprint import Voiceprint

@@ -5,18 +5,18 @@ The reply pauses at the first sound. Words end it; after a cough or a "mm-hm" it
 
 from __future__ import annotations
 
-from agent.deciding.history import CharacterTurn, Entry
+from agent.conversation.history import CharacterTurn, Entry
 from agent.runtime.tasks import now
 from agent.text.turn_phrases import is_listening_noise, is_question
 from sessions.conversation.characters import Character
 from sessions.conversation.user_turn import UserTurn
 from sessions.replying.machine import State
-from sessions.replying.scheduler import Scheduler
+from sessions.replying.scheduler import ReplyScheduler
 from sessions.settings import TurnSettings
 
 
 class BargeIn:
-    def __init__(self, scheduler: Scheduler, settings: TurnSettings, *, manual: bool) -> None:
+    def __init__(self, scheduler: ReplyScheduler, settings: TurnSettings, *, manual: bool) -> None:
         self._scheduler = scheduler
         self._patience_s = settings.patient_end_ms / 1000
         self.manual = manual

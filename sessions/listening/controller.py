@@ -8,12 +8,15 @@ from contextlib import suppress
 from dataclasses import replace
 
 from agent.audio.canceller import Canceller
+from agent.audio.pcm import InputFormat, OutputFormat
 from agent.engines.base import Transcript
 from agent.errors import NamedError, named
-from agent.replies.stack import Stack
 from agent.runtime.scheduler import Priority, Ticket
 from agent.runtime.tasks import now
+from agent.stack import Stack
+from sessions.conversation.channel import Channel
 from sessions.conversation.characters import Character, Characters
+from sessions.conversation.game_state import GameState
 from sessions.conversation.user_turn import UserTurn, new_turn_id
 from sessions.listening import turn_detector
 from sessions.listening.barge_in import BargeIn
@@ -21,8 +24,7 @@ from sessions.listening.endpointing import Ending, ending_of
 from sessions.listening.microphone import Microphone
 from sessions.listening.transcriber import Transcriber
 from sessions.protocol import commands, events
-from sessions.replying.requests import SessionView
-from sessions.replying.scheduler import Scheduler
+from sessions.replying.scheduler import ReplyScheduler
 from sessions.settings import TurnSettings
 from sessions.speakers.reply_voice import Choice, ReplyVoice
 
@@ -34,29 +36,31 @@ class ListeningController:
         self,
         stack: Stack,
         settings: TurnSettings,
-        session: SessionView,
+        channel: Channel,
+        game: GameState,
+        formats: tuple[InputFormat, OutputFormat | None],
         characters: Characters,
         voice: ReplyVoice,
-        scheduler: Scheduler,
+        scheduler: ReplyScheduler,
         *,
         manual: bool,
         canceller: Canceller | None = None,
     ) -> None:
-        self._session = session
+        self._channel, self._game = channel, game
         self._characters = characters
         self._voice = voice
         self._scheduler = scheduler
         self._turns = turn_detector.TurnDetector(settings, manual=manual)
         self._microphone = Microphone(
             stack.vad,
-            session.audio_in,
-            session.id,
+            formats[0],
+            channel.id,
             settings.speech_threshold,
-            session.audio_out,
+            formats[1],
             canceller,
         )
         self._barge_in = BargeIn(scheduler, settings, manual=manual)
-        self._transcriber = Transcriber(stack.asr, session, self._heard_so_far)
+        self._transcriber = Transcriber(stack.asr, channel, self._heard_so_far)
         self._turn_model, self._punctuates = stack.turn_model, stack.asr.punctuates
         self._draft: UserTurn | None = None  # of the open turn, while the caller pauses
         self._ended: UserTurn | None = None  # of the last spoken turn
@@ -64,7 +68,7 @@ class ListeningController:
         self._waiting: asyncio.Queue[UserTurn] = asyncio.Queue()
         self._unanswered = 0
         self._timer: asyncio.TimerHandle | None = None
-        self._task = session.tasks.spawn(self._answer_turns())
+        self._task = channel.tasks.spawn(self._answer_turns())
 
     @property
     def is_speaking(self) -> bool:
@@ -122,7 +126,7 @@ class ListeningController:
         transcript: asyncio.Future[Transcript] = asyncio.get_running_loop().create_future()
         transcript.set_result(Transcript(text, character.language))
         turn = UserTurn(
-            new_turn_id(), character, Ticket(self._session.id), transcript, ref, stopped_at=now()
+            new_turn_id(), character, Ticket(self._channel.id), transcript, ref, stopped_at=now()
         )
         turn.is_settled = True
         self._queue(turn)
@@ -154,7 +158,7 @@ class ListeningController:
     def _set_timer(self) -> None:
         """The deadline only ever moves on, so a timer that is set can be left to run."""
         if self._timer is None and (deadline := self._turns.deadline) is not None:
-            self._timer = self._session.tasks.call_at(deadline, lambda: self._on_timer(deadline))
+            self._timer = self._channel.tasks.call_at(deadline, lambda: self._on_timer(deadline))
 
     def _on_timer(self, deadline: float) -> None:
         self._timer = None
@@ -171,8 +175,8 @@ class ListeningController:
                     self._transcriber.caption(audio, at_once=effect.is_last)
                 case turn_detector.Paused():
                     self._draft = self._read(effect.start_ms, effect.end_ms)
-                    self._draft.drafting = self._session.tasks.spawn(self._draft_reply(self._draft))
-                    self._draft.judging = self._session.tasks.spawn(self._judge(self._draft))
+                    self._draft.drafting = self._channel.tasks.spawn(self._draft_reply(self._draft))
+                    self._draft.judging = self._channel.tasks.spawn(self._judge(self._draft))
                 case turn_detector.Resumed():
                     self._drop_draft()
                 case turn_detector.Ended():
@@ -189,12 +193,12 @@ class ListeningController:
         if opened.reopened and self._ended:
             self._scheduler.withdraw(self._ended)
         else:
-            self._transcriber.open_turn(self._characters.addressed, self._session.game.state)
+            self._transcriber.open_turn(self._characters.addressed, self._game.state)
             self._during_action = bool(self._scheduler.awaited)
             self._voice.open_turn()
             self._barge_in.turn_opens(self._characters.addressed)
-        self._ended, self._session.activity.talked_at = None, now()
-        self._session.outbox.put(events.SpeechStarted(opened.at_ms, self._transcriber.turn_id))
+        self._ended, self._channel.activity.talked_at = None, now()
+        self._channel.outbox.put(events.SpeechStarted(opened.at_ms, self._transcriber.turn_id))
         self._scheduler.defer_ambient()
         self._scheduler.prepare(self._characters.addressed)
 
@@ -206,10 +210,10 @@ class ListeningController:
         turn.stopped_at = now() - ended.silent_ms / 1000
         turn.timings["endpoint"] = ended.silent_ms
         self._draft, self._ended = None, turn
-        self._session.outbox.put(events.SpeechStopped(ended.at_ms, turn.turn_id))
+        self._channel.outbox.put(events.SpeechStopped(ended.at_ms, turn.turn_id))
         if ended.capped:
             message = "The turn reached its length limit and was ended. Later speech is a new turn."
-            self._session.outbox.put(events.Error.of(NamedError("turn_too_long", message)))
+            self._channel.outbox.put(events.Error.of(NamedError("turn_too_long", message)))
         self._queue(turn)
 
     def _discard_turn(self, discarded: turn_detector.Discarded) -> None:
@@ -218,7 +222,7 @@ class ListeningController:
         if self._ended:
             self._scheduler.withdraw(self._ended)
         else:
-            self._session.outbox.put(
+            self._channel.outbox.put(
                 events.SpeechStopped(discarded.at_ms, self._transcriber.turn_id)
             )
 
@@ -268,7 +272,7 @@ class ListeningController:
             try:
                 await self._answer(turn)
             except NamedError as error:
-                self._session.outbox.put(events.Error.of(error, turn.ref))
+                self._channel.outbox.put(events.Error.of(error, turn.ref))
                 self._scheduler.withdraw(turn)
                 self.finish(turn)
             except asyncio.CancelledError:
@@ -285,7 +289,7 @@ class ListeningController:
         try:
             transcript = turn.transcript.result()
         except Exception as error:
-            self._session.outbox.put(events.Error.of(named(error, "recogniser"), turn.ref))
+            self._channel.outbox.put(events.Error.of(named(error, "recogniser"), turn.ref))
             transcript = Transcript("")
         if not self._barge_in.is_turn(turn, transcript.text):
             transcript = replace(transcript, text="")
@@ -301,5 +305,5 @@ class ListeningController:
             self._scheduler.answer(turn, transcript.text, manner, choice.caller)
 
     async def _choose_voice(self, turn: UserTurn, transcript: Transcript) -> Choice:
-        language = transcript.language or self._session.language_of(turn.character)
+        language = transcript.language or turn.character.language or self.language
         return await self._voice.choose(turn, transcript.text, language)

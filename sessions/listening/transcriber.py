@@ -11,10 +11,10 @@ from agent.audio.pcm import Samples, is_silent
 from agent.engines.base import Recognizer, Transcript
 from agent.runtime.scheduler import Priority, Ticket
 from agent.runtime.tasks import ms_since, now, speculate
+from sessions.conversation.channel import Channel
 from sessions.conversation.characters import Character
 from sessions.conversation.user_turn import MAX_TRANSCRIPT_CHARS, UserTurn, new_turn_id
 from sessions.protocol.events import Transcribed
-from sessions.replying.requests import SessionView
 
 # A partial transcript cannot be stopped, so one that is running delays the final one. They are
 # spaced to take at most half of the time, which also thins them out on a busy server.
@@ -24,11 +24,11 @@ MAX_REST_S = 4
 
 class Transcriber:
     def __init__(
-        self, asr: Recognizer, session: SessionView, on_words: Callable[[Character, str], None]
+        self, asr: Recognizer, channel: Channel, on_words: Callable[[Character, str], None]
     ) -> None:
         self.usual_language = "en"  # that of the last turn
         self._asr = asr
-        self._session = session
+        self._channel = channel
         self._partial: asyncio.Task[None] | None = None
         self._rested_at = 0.0
         self._on_words = on_words
@@ -44,7 +44,7 @@ class Transcriber:
         is_rested = (self._partial is None or self._partial.done()) and now() >= self._rested_at
         if at_once or is_rested:
             self.stop_captions()
-            self._partial = self._session.tasks.spawn(self._caption(audio))
+            self._partial = self._channel.tasks.spawn(self._caption(audio))
 
     def stop_captions(self) -> None:
         if self._partial:
@@ -52,7 +52,7 @@ class Transcriber:
 
     def read(self, audio: Samples) -> UserTurn:
         self.stop_captions()
-        ticket, utterance, began = Ticket(self._session.id, Priority.DRAFT), self._utterance, now()
+        ticket, utterance, began = Ticket(self._channel.id, Priority.DRAFT), self._utterance, now()
 
         async def transcribe() -> Transcript:
             if is_silent(audio):
@@ -67,7 +67,7 @@ class Transcriber:
     def announce(self, turn: UserTurn, transcript: Transcript) -> None:
         if transcript.text and transcript.language:
             self.usual_language = transcript.language
-        self._session.outbox.put(
+        self._channel.outbox.put(
             Transcribed(turn.turn_id, transcript.text, True, transcript.language, turn.ref)
         )
 
@@ -75,11 +75,11 @@ class Transcriber:
         began = now()
         try:
             heard = await self._utterance.partial(
-                audio, Ticket(self._session.id, Priority.BACKGROUND)
+                audio, Ticket(self._channel.id, Priority.BACKGROUND)
             )
         except Exception:
             return  # the final transcript tells the client of a failing recogniser
         self._rested_at = now() + min(MAX_REST_S, REST_FACTOR * (now() - began))
         if text := heard.text[:MAX_TRANSCRIPT_CHARS]:
-            self._session.outbox.put(Transcribed(self.turn_id, text, False, heard.language))
+            self._channel.outbox.put(Transcribed(self.turn_id, text, False, heard.language))
             self._on_words(self._character, text)

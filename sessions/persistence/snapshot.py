@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from agent.audio.adaptation import Manner
 from agent.characters.rules import Action
-from agent.deciding.context import Trigger
-from agent.deciding.history import (
+from agent.conversation.context import Trigger
+from agent.conversation.history import (
     ActionCall,
     ActionResult,
     CallerTurn,
@@ -50,6 +50,7 @@ class SavedAnswer(_Saved):
     action: Action | None = None
     fields: dict[str, Any] = {}
     unfinished: Action | None = None
+    refused: tuple[Action, ...] = ()
     id: str = ""
 
 
@@ -76,7 +77,9 @@ class SavedCharacter(_Saved):
             if saved.action:
                 yield ActionCall(saved.action, id=saved.id)
             if saved.speech or saved.fields or saved.unfinished:
-                yield CharacterTurn(saved.speech, saved.fields, saved.unfinished, id=saved.id)
+                yield CharacterTurn(
+                    saved.speech, saved.fields, saved.unfinished, saved.refused, id=saved.id
+                )
 
 
 class SavedMemory(_Saved):

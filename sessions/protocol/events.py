@@ -10,7 +10,8 @@ from sessions.protocol.commands import Ref
 
 Status = Literal["completed", "interrupted", "failed"]
 
-_MILESTONES = {"transcript", "reply.started", "action", "reply.done", "session.imported"}
+ACTIONS = {"action", "action.undo"}
+_MILESTONES = {*ACTIONS, "transcript", "reply.started", "reply.done", "session.imported"}
 # The first sound does not wait for the database, so `reply.started` is stored as it is sent.
 STORED_FIRST = {*_MILESTONES, "session.ready"} - {"reply.started"}
 REPLAYED = {*_MILESTONES, "reply.text", "voice.matched", "voice.enrolled"}
@@ -147,6 +148,16 @@ class ActionSent(Event):
     state_version: Ref
     needs_result: bool
     amends: str | None = None
+    amended_args: dict[str, Any] | None = None  # so that a game can reverse it after a reload
+
+
+@dataclass(frozen=True)
+class ActionUndone(Event):
+    type = "action.undo"
+    id: str
+    reply_id: str
+    name: str
+    args: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -182,6 +193,7 @@ class ReplyTrace(Event):
     timings: dict[str, int]
     candidates: list[dict[str, Any]]
     topic: str | None
+    steps: dict[str, Any]
     knowledge: list[dict[str, Any]]
     memories: list[dict[str, Any]]
     prompt: list[dict[str, str]]

@@ -10,36 +10,25 @@ from functools import partial
 from typing import Protocol
 
 from agent.audio.adaptation import Manner
-from agent.audio.pcm import InputFormat, OutputFormat
-from agent.deciding.context import Trigger
-from agent.deciding.history import Entry
+from agent.audio.pcm import OutputFormat
+from agent.conversation.context import Trigger
+from agent.conversation.history import Entry
 from agent.errors import NamedError
-from agent.runtime.tasks import TaskGroup, now
+from agent.runtime.tasks import now
+from sessions.conversation.channel import Channel
 from sessions.conversation.characters import Character
-from sessions.conversation.game_state import GameState
-from sessions.conversation.memory import PlayerMemory
 from sessions.conversation.user_turn import UserTurn
-from sessions.load import Activity
 from sessions.protocol.commands import Ref
 from sessions.protocol.events import Error
-from sessions.protocol.outbox import Outbox
 from sessions.settings import TurnSettings
 
 MAX_WAITING = 32
 
 
-class SessionView(Protocol):
-    """What listening and replying need of their session."""
+class Caller(Protocol):
+    """What replying needs to know of the other side. It changes when a client listens anew."""
 
-    id: str
-    outbox: Outbox
-    tasks: TaskGroup
-    activity: Activity
-    game: GameState
-    memory: PlayerMemory | None
-    is_traced: bool
     turns: TurnSettings
-    audio_in: InputFormat
     audio_out: OutputFormat | None
 
     @property
@@ -77,10 +66,10 @@ class ReplyRequest:
 
 
 class RequestQueue:
-    def __init__(self, session: SessionView) -> None:
+    def __init__(self, channel: Channel) -> None:
         self.is_held = False  # nobody is listening, so nothing begins or expires
         self._waiting: dict[ReplyRequest, asyncio.TimerHandle | None] = {}
-        self._session = session
+        self._channel = channel
 
     def __iter__(self) -> Iterator[ReplyRequest]:
         return iter(sorted(self._waiting, key=lambda request: (request.rank, request.created_at)))
@@ -93,14 +82,14 @@ class RequestQueue:
     def add(self, request: ReplyRequest) -> None:
         expiry, expire = request.expires_at, partial(self.expire, request)
         self._waiting[request] = (
-            None if expiry is None else self._session.tasks.call_at(expiry, expire)
+            None if expiry is None else self._channel.tasks.call_at(expiry, expire)
         )
 
     def remove(self, request: ReplyRequest, why: NamedError | None = None) -> None:
         if timer := self._waiting.pop(request, None):
             timer.cancel()
         if why:
-            self._session.outbox.put(Error.of(why, request.ref))
+            self._channel.outbox.put(Error.of(why, request.ref))
 
     def expire(self, request: ReplyRequest) -> None:
         message = "The event expired before there was a chance to speak. Raise its expires_ms."

@@ -7,35 +7,48 @@ from collections import deque
 from dataclasses import replace
 
 from agent.audio.adaptation import Manner
-from agent.deciding.context import Context, Trigger
-from agent.deciding.history import ActionCall, CallerTurn, Entry
+from agent.conversation.context import Context, Trigger
+from agent.conversation.history import ActionCall, CallerTurn, Entry
 from agent.errors import NamedError
-from agent.replies.generator import prefill
+from agent.replies.prefill import prefill
 from agent.replies.reply import Reply
-from agent.replies.stack import Stack
 from agent.runtime.scheduler import Priority, Ticket
 from agent.runtime.tasks import now, speculate
+from agent.stack import Stack
+from sessions.conversation.channel import Channel
 from sessions.conversation.characters import Character
-from sessions.conversation.game_state import PendingAction
+from sessions.conversation.game_state import GameState, PendingAction
 from sessions.conversation.history import MAX_ENTRIES
+from sessions.conversation.memory import PlayerMemory
 from sessions.conversation.user_turn import UserTurn
 from sessions.protocol import commands, events
 from sessions.replying import machine
 from sessions.replying.playback import Playback
-from sessions.replying.requests import Rank, ReplyRequest, RequestQueue, SessionView
+from sessions.replying.requests import Caller, Rank, ReplyRequest, RequestQueue
 from sessions.replying.sender import Sender
 
 MAX_REMAKES = 2  # against a state that changes faster than a reply can be made
 KEPT_PLAYBACKS = 4
 
 
-class Scheduler:
-    def __init__(self, stack: Stack, session: SessionView, result_timeout_s: float) -> None:
+class ReplyScheduler:
+    def __init__(
+        self,
+        stack: Stack,
+        channel: Channel,
+        game: GameState,
+        memory: PlayerMemory | None,
+        caller: Caller,
+        result_timeout_s: float,
+        *,
+        is_traced: bool,
+    ) -> None:
         self.running: Sender | None = None
         self.playbacks: dict[str, Playback] = {}  # of the latest replies, by id
-        self.queue = RequestQueue(session)
+        self.queue = RequestQueue(channel)
         self._stack = stack
-        self._session = session
+        self._channel, self._game, self._memory, self._caller = channel, game, memory, caller
+        self._is_traced = is_traced
         self._latest = machine.ReplyMachine()
         self._drafts: dict[UserTurn, Sender] = {}
         self._result_timeout_s = result_timeout_s
@@ -84,7 +97,7 @@ class Scheduler:
             assert request.trigger.entry
             turn.character.history.forget(request.replaces)
             self.remember(turn.character, request.trigger.entry)
-            return self._session.seal(turn)
+            return self._caller.seal(turn)
         self.queue.add(request)
         self.defer_ambient()
         for greeting in [each for each in self.queue if each.rank is Rank.GREETING]:
@@ -107,9 +120,9 @@ class Scheduler:
             character.history.add(note)
 
     def resolve(self, outcome: commands.ActionResult) -> None:
-        sent = self._session.game.resolve(outcome)
-        if sent and not outcome.ok and self._session.memory:
-            self._session.memory.keep_deed(sent)
+        sent = self._game.resolve(outcome)
+        if sent and not outcome.ok and self._memory:
+            self._memory.keep_deed(sent)
         if sent and sent is self.awaited:
             self._conclude(sent, outcome)
         elif sent and (
@@ -120,19 +133,19 @@ class Scheduler:
     def await_result(self, sent: PendingAction) -> None:
         if self.awaited is not sent:
             self._latest = machine.ReplyMachine.awaiting(sent)
-        self._result_timer = self._session.tasks.call_at(
+        self._result_timer = self._channel.tasks.call_at(
             now() + self._result_timeout_s,
             lambda: self._conclude(sent, commands.ActionResult(id=sent.id, ok=False)),
         )
 
     def advance(self) -> None:
         """Go on with a paused reply or start the next, if it may now."""
-        if self.running and not self._session.caller_is_speaking:
+        if self.running and not self._caller.caller_is_speaking:
             self.running.apply(self.running.machine.resume(now()))
         request = next(iter(self.queue), None)
         if request is None or self.running or self.awaited or self.queue.is_held:
             return
-        if request.rank <= Rank.CALLER or not self._session.caller_is_speaking:
+        if request.rank <= Rank.CALLER or not self._caller.caller_is_speaking:
             self.queue.remove(request)
             self._start(request)
 
@@ -200,14 +213,14 @@ class Scheduler:
     def _start(self, request: ReplyRequest) -> None:
         turn = request.turn
         if request.rank is not Rank.GREETING:
-            self._session.activity.talked_at = now()
+            self._channel.activity.talked_at = now()
         sender = self._drafts.get(turn) if turn else None
         wanted = (self._context(request), request.manner)
         if turn and sender and (sender.reply.context, sender.reply.manner) == wanted:
             self._drafts.pop(turn).request = request
         else:
             self._drop_draft(turn)
-            sender = self._make(request, Ticket(self._session.id))
+            sender = self._make(request, Ticket(self._channel.id))
         self.running, self._latest = sender, sender.machine
         sender.apply(sender.machine.commit())
         if turn is None or turn.is_settled:
@@ -217,13 +230,13 @@ class Scheduler:
         self._stop_preparing()
         character = request.character
         ticket.owner = self._owner(character)
-        manner = request.manner or self._session.voice_of(character)
-        audio_out = None if character.policy.is_silent else self._session.audio_out
+        manner = request.manner or self._caller.voice_of(character)
+        audio_out = None if character.policy.is_silent else self._caller.audio_out
         reply = Reply(self._stack, self._context(request), manner, audio_out, ticket)
-        return Sender(reply, request, self._session, self._carry_out)
+        return Sender(reply, request, self._channel, self._game, self._caller, self._carry_out)
 
     def _carry_out(self, sender: Sender, effect: machine.Effect) -> None:
-        reply, request, outbox = sender.reply, sender.request, self._session.outbox
+        reply, request, outbox = sender.reply, sender.request, self._channel.outbox
         history = request.character.history
         match effect:
             case machine.Started():
@@ -231,7 +244,7 @@ class Scheduler:
                 if request.trigger.entry:
                     history.add(request.trigger.entry)
                 if request.turn:
-                    self._session.seal(request.turn)
+                    self._caller.seal(request.turn)
                 turn_id, name = (
                     request.turn.turn_id if request.turn else None,
                     request.character.name,
@@ -239,7 +252,7 @@ class Scheduler:
                 voice, fields = reply.manner.voice, reply.generator.fields
                 outbox.put(events.ReplyStarted(reply.id, turn_id, name, voice, fields, request.ref))
             case machine.Acted(sent):
-                outbox.put(self._session.game.record(sent, reply.id))
+                outbox.put(self._game.record(sent, reply.id))
                 sender.sent.append(sent)
                 history.add(ActionCall(sent.action, id=sent.id))
                 if self.awaited:
@@ -259,15 +272,15 @@ class Scheduler:
                 timings = (request.turn.timings if request.turn else {}) | reply.timings
                 outbox.drop_audio()
                 timings |= sender.timings
-                if self._session.is_traced:
+                if self._is_traced:
                     outbox.put(sender.trace(timings))
                 outbox.put(events.ReplyDone(reply.id, status, heard, timings))
                 self._keep(sender)
                 if request.rank is not Rank.GREETING:
-                    self._session.activity.on_reply()
+                    self._channel.activity.on_reply()
                 latest = list(self.playbacks.items())[1 - KEPT_PLAYBACKS :]
                 self.playbacks = dict([*latest, (reply.id, sender.machine.playback)])
-                history.forget(reply.context.history[: reply.generator.forgotten])
+                history.forget(reply.context.history[: reply.generator.speaker.forgotten])
                 if said := sender.entry(heard):
                     history.add(said)
                 self._release(sender)
@@ -277,7 +290,7 @@ class Scheduler:
 
     def _keep(self, sender: Sender) -> None:
         """Only once the reply is over, so that no sound waits for it."""
-        if memory := self._session.memory:
+        if memory := self._memory:
             memory.keep_turn(
                 sender.request.character, sender.reply.context, acted=bool(sender.sent)
             )
@@ -302,7 +315,7 @@ class Scheduler:
 
     def _conclude(self, sent: PendingAction, outcome: commands.ActionResult) -> None:
         self._stop_awaiting()
-        trigger = sent.trigger(outcome, self._session.language_of(sent.character))
+        trigger = sent.trigger(outcome, self._caller.language_of(sent.character))
         self.request(ReplyRequest(Rank.OUTCOME, sent.character, trigger, outcome.ref))
 
     def _stop_awaiting(self) -> None:
@@ -313,9 +326,9 @@ class Scheduler:
             self._result_timer.cancel()
 
     def _context(self, request: ReplyRequest) -> Context:
-        character, game = request.character, self._session.game
+        character, game = request.character, self._game
         history = character.history.without(request.replaces)
-        language, memory = self._session.language_of(character), self._session.memory
+        language, memory = self._caller.language_of(character), self._memory
         memories = memory.reader(character) if memory else None
         return Context(
             character.rules, history, game.state, request.trigger, language, game.changed, memories
@@ -323,7 +336,7 @@ class Scheduler:
 
     def _owner(self, character: Character) -> str:
         """Each character has a prompt cache of its own."""
-        return f"{self._session.id}/{character.name or ''}"
+        return f"{self._channel.id}/{character.name or ''}"
 
     def _stop_preparing(self) -> None:
         if self._prefill:

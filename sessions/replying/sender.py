@@ -8,14 +8,15 @@ from itertools import pairwise
 from typing import Any
 
 from agent.audio.pcm import SAMPLE_BYTES
-from agent.deciding.history import CharacterTurn
+from agent.conversation.history import CharacterTurn
 from agent.replies.reply import Clause, Reply
 from agent.runtime.tasks import ms_since, now
 from agent.text.lipsync import Span
-from sessions.conversation.game_state import PendingAction
+from sessions.conversation.channel import Channel
+from sessions.conversation.game_state import GameState, PendingAction
 from sessions.protocol.events import ReplyAudio, ReplyFailed, ReplyText, ReplyTiming, ReplyTrace
 from sessions.replying.machine import Effect, ReplyMachine, State
-from sessions.replying.requests import ReplyRequest, SessionView
+from sessions.replying.requests import Caller, ReplyRequest
 
 # Game engines keep small socket buffers, and audio not yet sent is the easiest to take back.
 MAX_LEAD_MS = 250
@@ -30,7 +31,9 @@ class Sender:
         self,
         reply: Reply,
         request: ReplyRequest,
-        session: SessionView,
+        channel: Channel,
+        game: GameState,
+        caller: Caller,
         carry_out: Callable[[Sender, Effect], None],
     ) -> None:
         self.reply = reply
@@ -38,10 +41,10 @@ class Sender:
         self.machine = ReplyMachine()
         self.timings: dict[str, int] = {}
         self.sent: list[PendingAction] = []
-        self._session = session
+        self._channel, self._game, self._caller = channel, game, caller
         self._carry_out = carry_out
         self._changed = asyncio.Event()
-        self._tasks = [session.tasks.spawn(reply.run()), session.tasks.spawn(self._run())]
+        self._tasks = [channel.tasks.spawn(reply.run()), channel.tasks.spawn(self._run())]
 
     def apply(self, effects: list[Effect]) -> None:
         """Every event of the machine goes through here."""
@@ -56,12 +59,11 @@ class Sender:
     def entry(self, heard: str) -> CharacterTurn | None:
         """For the history, if it ended with this much heard."""
         generator = self.reply.generator
-        entry = CharacterTurn(heard, generator.fields, generator.plan.unfinished, id=self.reply.id)
-        return (
-            entry
-            if heard or entry.unfinished or (entry.fields and generator.plan.actions)
-            else None
+        plan = generator.plan
+        entry = CharacterTurn(
+            heard, generator.fields, plan.unfinished, plan.refused, id=self.reply.id
         )
+        return entry if heard or entry.unfinished or (entry.fields and plan.actions) else None
 
     def trace(self, timings: dict[str, int]) -> ReplyTrace:
         reply, name = self.reply, self.request.character.name
@@ -70,7 +72,7 @@ class Sender:
         return ReplyTrace(reply.id, name, heard, state, timings, **fields)
 
     async def _run(self) -> None:
-        reply, machine, game = self.reply, self.machine, self._session.game
+        reply, machine, game = self.reply, self.machine, self._game
         piece = await reply.next_piece()
         actions = [
             PendingAction(each, self.request.character) for each in reply.generator.plan.actions
@@ -96,10 +98,10 @@ class Sender:
 
     async def _send_the_rest(self, actions: list[PendingAction]) -> None:
         """Each is checked against the state as the game has left it after the one before."""
-        machine, game = self.machine, self._session.game
+        machine, game = self.machine, self._game
         for before, action in pairwise(actions):
             if not before.obstacle:
-                await game.answer_to(before, self._session.turns.next_action_ms / 1000)
+                await game.answer_to(before, self._caller.turns.next_action_ms / 1000)
             while action in machine.unsent:
                 await self._until(lambda: machine.may_act)
                 self.apply(machine.act(allowed=await game.allows(action)))
@@ -107,12 +109,12 @@ class Sender:
 
     def _finish(self) -> None:
         if self.reply.failure:
-            self._session.outbox.put(ReplyFailed.of(self.reply.failure, self.request.ref))
+            self._channel.outbox.put(ReplyFailed.of(self.reply.failure, self.request.ref))
         self.apply(self.machine.finish(failed=bool(self.reply.failure)))
 
     def _announce(self, clause: Clause) -> None:
         self.apply(self.machine.clause(clause))
-        self._session.outbox.put(ReplyText(self.reply.id, clause.text))
+        self._channel.outbox.put(ReplyText(self.reply.id, clause.text))
         if self.reply.audio_out is None:
             return
         timing, offset_ms = clause.timing, self.machine.playback.sent_ms
@@ -120,7 +122,7 @@ class Sender:
         visemes = [_on_clock("viseme", span, offset_ms) for span in timing.visemes]
         for start in range(0, max(len(words), len(visemes)), MAX_SPANS_IN_EVENT):
             part = slice(start, start + MAX_SPANS_IN_EVENT)
-            self._session.outbox.put(
+            self._channel.outbox.put(
                 ReplyTiming(self.reply.id, words[part], visemes[part], timing.estimated)
             )
 
@@ -135,11 +137,11 @@ class Sender:
             frame = audio[start : start + size]
             frame_ms = len(frame) / bytes_per_ms
             await self._until_ahead_by(lead_ms - frame_ms)
-            await self._session.outbox.put_and_wait(ReplyAudio(self.reply.id, frame))
+            await self._channel.outbox.put_and_wait(ReplyAudio(self.reply.id, frame))
             since = request.turn.stopped_at if request.turn else request.created_at
             self.timings.setdefault("first_audio", ms_since(since))
             self.machine.playback.add(frame_ms, now())
-            self._session.expect_echo(frame)
+            self._caller.expect_echo(frame)
 
     async def _until_ahead_by(self, ms: float) -> None:
         """Until the client has at most this much left to play, and the reply is not paused."""

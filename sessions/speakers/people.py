@@ -12,8 +12,8 @@ from contextlib import suppress
 from agent.audio.pcm import Samples
 from agent.engines.base import Reference
 from agent.errors import NamedError, named
-from agent.replies.stack import Stack
 from agent.runtime.scheduler import Priority, Ticket
+from agent.stack import Stack
 from agent.voices.enrolment import MAX_KEPT_S, check_enough
 from agent.voices.profile import cohort_of, profile_of
 from agent.voices.recordings import Recording, Sifted, best_of, reference_from, sift, vector_of

@@ -9,18 +9,16 @@ from agent.audio.adaptation import Manner
 from agent.audio.pcm import Samples
 from agent.engines.base import CloningSynthesizer, Reference
 from agent.errors import NamedError, named
-from agent.replies.stack import Stack
-from agent.runtime.scheduler import Priority, Ticket
-from agent.voices.recordings import Recording, is_clipped, reference_from
+from agent.runtime.scheduler import Ticket
+from agent.stack import Stack
+from agent.voices.recordings import Recording, reference_from
 from agent.voices.voiceprint import PrintMaker, Voiceprint
 from sessions.conversation.characters import CALLERS_OWN, Character, Characters
 from sessions.conversation.user_turn import UserTurn
-from sessions.protocol.events import Error, VoiceEnrolled, VoiceMatched
+from sessions.protocol.events import Error, VoiceMatched
 from sessions.protocol.outbox import Outbox
 from sessions.speakers.people import People
 from sessions.speakers.tracker import Speaker
-
-MAX_ENROLMENTS = 8  # in one call
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +60,6 @@ class ReplyVoice:
         self._chosen: tuple[object, Choice] | None = None  # the last, and what it was made from
         self._clone: str | None = None
         self._announced: VoiceMatched | None = None
-        self._enrolments = 0
         people.watchers.add(self._forget_the_deleted)
         self._forget_the_deleted()
 
@@ -133,36 +130,6 @@ class ReplyVoice:
                 self._announced = matched
                 self._outbox.put(matched)
         return manner
-
-    def check_enrolments(self, running: int) -> None:
-        if self._enrolments + running >= MAX_ENROLMENTS:
-            raise NamedError("too_many_voices", f"A call may enrol {MAX_ENROLMENTS} voices.")
-
-    async def enrol(self, name: str, owner: str | None) -> VoiceEnrolled:
-        ticket, number = Ticket(self._ticket.owner, Priority.BACKGROUND), self.speaker.number
-        try:
-            heard = self.speaker.recordings
-            unclipped = [each for each in heard if not is_clipped(each.samples)]
-            person = await self._people.enrol(name, unclipped or heard, ticket, owner)
-        except Exception as error:
-            raise named(error, "speaker embedder") from None
-        self._enrolments += 1
-        if self.speaker.number == number:  # or someone else has spoken meanwhile
-            self.speaker = replace(self.speaker, person=person)
-        return VoiceEnrolled(person.id, name)
-
-    async def forget(self, owner: str | None, *, unowned_too: bool) -> list[str]:
-        """What the owner enrolled, and perhaps the ownerless copies of whoever is recognised."""
-        people, person, heard = (
-            await self._people.owned_by(owner),
-            self.speaker.person,
-            self.speaker.voiceprint,
-        )
-        if unowned_too and person and heard:
-            copies = self._people.directory.same_as(heard.vector, person.name, None)
-            people += [each for each in copies if each.owner is None]
-        await self._people.forget(*(ids := [each.id for each in people]))
-        return ids
 
     def close(self) -> None:
         self._people.watchers.discard(self._forget_the_deleted)

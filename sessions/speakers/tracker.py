@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from agent.audio.adaptation import Manner
 from agent.audio.pcm import Samples
 from agent.engines.base import AdaptingSynthesizer
-from agent.replies.stack import Stack
+from agent.stack import Stack
 from agent.voices.recordings import MAX_REFERENCE_S, Recording, best_of
 from agent.voices.voiceprint import Voiceprint
 from sessions.persistence.db.voices import Person

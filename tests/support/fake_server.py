@@ -12,7 +12,7 @@ MEMORY_CAP = 1 << 30
 
 
 async def main():
-    from agent.replies.stack import Stack
+    from agent.stack import Stack
     from tests.support.fakes import fake_stack
     from tests.support.line import SELL_ALE
     from web.logs import start_logging
@@ -22,16 +22,9 @@ async def main():
     async def configured(settings):
         stack = await fake_stack()
         echo = stack.llm.answer
-
-        def answer(heard):
-            written = SELL_ALE if "ale" in heard else echo(heard)
-            action = stack.llm.schemas[-1].get("properties", {}).get("action")
-            takes_list = action and "anyOf" not in action
-            actions = [written["action"]] if "action" in written else []
-            return {"action": actions, "reply": written["reply"]} if takes_list else written
-
-        stack.llm.answer = answer
-        stack.llm.prompts = stack.llm.schemas = stack.asr.hints = stack.tts.spoken = deque(maxlen=1)
+        stack.llm.answer = lambda heard: SELL_ALE if "ale" in heard else echo(heard)
+        stack.llm.prompts = stack.llm.readings = stack.llm.schemas = deque(maxlen=1)
+        stack.asr.hints = stack.tts.spoken = deque(maxlen=1)
         return stack
 
     Stack.configured = configured

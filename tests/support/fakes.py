@@ -7,7 +7,7 @@ import numpy as np
 
 from agent.audio.pcm import RATE, Sound, encode
 from agent.engines import base
-from agent.replies.stack import Stack
+from agent.stack import Stack
 
 WORDS = [
     "one",
@@ -106,26 +106,40 @@ class FakeUtterance(base.Utterance):
 
 
 class FakeChat(Fake, base.ChatModel):
-    """Writes `answer`: raw text, an object, or a function of what the caller said."""
+    """Writes `answer`: raw text, or what each schema asks for of an object.
+
+    It may be a function of what the caller said. `prompts` are the speaker's, `readings` the rest.
+    """
 
     max_messages = 1000
 
     def __init__(self):
         self.answer = lambda heard: {"reply": f"You said {heard}."}
-        self.prompts, self.schemas = [], []
+        self.prompts, self.readings, self.schemas = [], [], []
         self.running = 0
 
     async def prefill(self, messages, ticket):
         pass
 
     async def generate(self, messages, schema, ticket, *, greedy=False):
-        if len(messages) > self.max_messages:
+        keys = schema.get("properties", {}).keys()
+        is_reader = bool(keys & {"kind", "order", "calls", "name"})
+        if len(messages) > self.max_messages and not is_reader:
             raise base.PromptTooLong(len(messages), self.max_messages)
-        self.prompts.append(messages)
+        (self.readings if is_reader else self.prompts).append(messages)
         self.schemas.append(schema)
-        answer = self.answer
-        if callable(answer):
-            answer = answer(messages[-1].content.splitlines()[-1])
+        lines = messages[-1].content.splitlines() or [""]
+        heard = [line for line in lines if not line.startswith(("(You", "(That is: "))] or lines
+        heard = heard[-1].removeprefix("Player: ")
+        answer = self.answer(heard) if callable(self.answer) else self.answer
+        if isinstance(answer, dict) and keys:
+            kind = "request" if "calls" in answer else "remark"
+            usual = {"kind": kind, "calls": [{"do": "none"}], "order": heard[:100], "name": None}
+            answer = {key: value for key, value in (usual | answer).items() if key in keys}
+            if "calls" in answer:  # as the grammar would
+                allowed = [c for c in answer["calls"] if repr(c["do"]) in repr(schema)]
+                most = schema["properties"]["calls"]["maxItems"]
+                answer["calls"] = allowed[:most] or usual["calls"]
         text = answer if isinstance(answer, str) else json.dumps(answer)
         self.running += 1
         try:

@@ -24,7 +24,7 @@ SHOP = PLAIN | {
         }
     }
 }
-SELL_ALE = {"action": {"name": "sell", "args": {"item": "ale"}}, "reply": "One ale, coming up."}
+SELL_ALE = {"calls": [{"do": "sell", "item": "ale"}], "reply": "One ale, coming up."}
 
 
 class Line:

@@ -15,8 +15,8 @@ from agent.audio.file_reader import read_sound
 from agent.audio.pcm import RATE, Sound
 from agent.engines.base import unit
 from agent.errors import NamedError
-from agent.replies.stack import Stack
 from agent.runtime.scheduler import Ticket
+from agent.stack import Stack
 from web.api.endpoint import Endpoint, json_body
 
 MAX_CLIPS = 64

@@ -14,9 +14,9 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from agent.errors import NamedError, describe, named
-from agent.replies.stack import Stack
 from agent.runtime.scheduler import Priority, Ticket
 from agent.runtime.tasks import ms_since, now, speculate
+from agent.stack import Stack
 from sessions.permissions import Grant
 from web.auth import credential_of
 from web.service import Service

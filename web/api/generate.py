@@ -14,9 +14,9 @@ from agent.characters.schemas import checked_json, prepare
 from agent.characters.state import Json, JsonObject, as_text
 from agent.engines.base import Message
 from agent.errors import NamedError
-from agent.replies.stack import Stack
 from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import ms_since, now
+from agent.stack import Stack
 from web.api.endpoint import Endpoint, json_body
 
 

@@ -6,8 +6,8 @@ from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from agent.replies.stack import Stack
 from agent.runtime.scheduler import Ticket
+from agent.stack import Stack
 from sessions.protocol.commands import Player
 from web.api.endpoint import Endpoint, validated
 from web.auth import credential_of

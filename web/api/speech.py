@@ -15,8 +15,8 @@ from starlette.responses import Response, StreamingResponse
 from agent.audio.file_writer import MEDIA_TYPES, FileEncoder, FileFormat
 from agent.characters.state import as_text
 from agent.errors import NamedError
-from agent.replies.stack import Stack
 from agent.runtime.scheduler import Ticket
+from agent.stack import Stack
 from agent.text.clauses import clauses_of
 from agent.text.spoken import as_spoken
 from web.api.endpoint import Endpoint, json_body

@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from agent.replies.stack import Stack
 from agent.runtime.scheduler import Ticket
+from agent.stack import Stack
 from sessions.permissions import Grant
 from sessions.protocol.commands import Id, Player
 from web.api.endpoint import Endpoint, json_body

@@ -14,9 +14,9 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from agent.audio.pcm import Sound
 from agent.engines.base import Hints, Transcript
 from agent.errors import NamedError
-from agent.replies.stack import Stack
 from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import all_of
+from agent.stack import Stack
 from agent.text.languages import Language, language_name
 from agent.text.lipsync import Span
 from web.api.endpoint import Endpoint, validated

@@ -10,8 +10,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from agent.errors import NamedError
-from agent.replies.stack import Stack
 from agent.runtime.scheduler import Ticket
+from agent.stack import Stack
 from agent.voices.enrolment import Name, recordings_of
 from sessions.permissions import Permissions
 from sessions.persistence.db.voices import Person

@@ -3,6 +3,7 @@
 import { $, element, timingRows } from "./view.js";
 
 const MAX_KEPT = 200;
+const STEPS = { fast_path: "fast path", reader: "reader", judge: "second judge", review: "review" };
 
 export class Inspector {
   #replies = new Map();
@@ -44,10 +45,11 @@ export class Inspector {
     this.#shown = reply;
     $("captions").querySelector(".inspected")?.classList.remove("inspected");
     $(id)?.classList.add("inspected");
-    const { heard, candidates, knowledge, memories, dropped, prompt, timings } = reply.trace;
+    const { heard, steps, candidates, knowledge, memories, dropped, prompt, timings } = reply.trace;
     const messages = prompt.map(({ role, content }) => `${role}: ${content}`).join("\n\n");
     $("trace").replaceChildren(
       ...part("Heard", heard ? [[heard]] : []),
+      ...part("Steps", Object.entries(STEPS).flatMap(([key, title]) => (steps[key] ?? []).map((text) => [text, title]))),
       ...part("Actions considered", candidates.map((c) => [`${c.score.toFixed(2)} ${c.name}`, c.ruled_out])),
       ...part("Lore", knowledge.map(({ text, title }) => [text, title])),
       ...part("Memories", memories.map(({ text, kind }) => [text, kind])),
@@ -64,8 +66,7 @@ export class Inspector {
   /** One line of a YAML list. The turn before is in it too, if this one leans on it. */
   #makeCase() {
     const { trace, actions, before } = this.#shown;
-    const isPlain = trace.candidates[0]?.score > 0.9 && trace.candidates[0].name === actions[0]?.name;
-    const leans = before && (trace.topic === "follow_up" || (actions.length > 0 && !isPlain));
+    const leans = before && !trace.steps.fast_path?.length && actions.length > 0;
     const turns = leans ? [before, this.#shown] : [this.#shown];
     const made = {
       text: turns.map((turn) => turn.trace.heard),

@@ -30,7 +30,7 @@ const inspector = new Inspector();
 onCall((call) => {
   inspector.follow(call);
   call.on("reply.done", view.showTimings);
-  call.on("action", (action) => {
+  const act = (action) => {
     view.showAction(action);
     const patch = tavern?.patchFor(action, state.game);
     if (patch) {
@@ -38,7 +38,9 @@ onCall((call) => {
       tavern.showAction(action);
     }
     call.send("action.result", { id: action.id, patch });
-  });
+  };
+  call.on("action", act);
+  call.on("action.undo", act);
   const isGreeted = call.ready.resumed || call.ready.player_name || waiting().length;
   if (tavern && !isGreeted) call.send("event", { mode: "say", text: Tavern.WELCOME });
 });

@@ -37,7 +37,6 @@ export class Tavern {
   };
 
   #scene;
-  #lastSale;
   #gold = element("b", { id: "gold" });
   #menu = element("ul", { id: "menu", ariaLabel: "For sale" });
 
@@ -50,13 +49,12 @@ export class Tavern {
     return tavern;
   }
 
-  /** The change that an action makes, as a merge patch. */
-  patchFor({ id, name, args, amends }, state) {
-    // "No, the mead" takes the last sale back.
-    const refund = amends && amends === this.#lastSale?.id && RULES.sell(state, this.#lastSale.args, -1);
-    this.#lastSale = name === "sell" ? { id, args } : undefined;
-    const patch = RULES[name]?.({ ...state, ...refund }, args);
-    return patch && { ...refund, ...patch };
+  /** The change that an action or its undoing makes, as a merge patch. */
+  patchFor({ type, name, args, amended_args }, state) {
+    if (type === "action.undo") return name === "sell" ? RULES.sell(state, args, -1) : undefined;
+    // "No, the mead" takes the earlier sale back.
+    const refund = name === "sell" && amended_args ? RULES.sell(state, amended_args, -1) : {};
+    return RULES[name]?.({ ...state, ...refund }, args);
   }
 
   showState({ gold, door, stock }) {
@@ -72,8 +70,9 @@ export class Tavern {
     this.#menu.replaceChildren(...wares.map((ware) => this.#menuRow(ware, gold)));
   }
 
-  showAction({ name, args }) {
+  showAction({ type, name, args }) {
     if (name !== "sell") return;
+    if (type === "action.undo") return this.#part("served").replaceChildren();
     const served = this.#use(this.#part(`ware-${args.item}`) ? `ware-${args.item}` : "ware-ale", 0, 0);
     served.classList.add("arrives");
     this.#part("served").replaceChildren(served);

@@ -149,7 +149,8 @@ export function timingRows(timings) {
   ]);
 }
 
-export function showAction({ name, args }) {
+export function showAction({ type, name, args }) {
+  if (type === "action.undo") name = `undo ${name}`;
   const list = $("actions");
   list.querySelector(".hint")?.remove();
   if (list.children.length >= MAX_ACTIONS) list.firstElementChild.remove();

@@ -35,6 +35,7 @@ actions:
         item: {enum_from: "$.stock[?@.price <= $.gold && @.left > 0].name"}
       required: [item]
     say: One {item}, coming up.
+    undo: No {item}, then. Here is your gold back.
     unavailable: Sorry, no {item} for you tonight. Either my shelf or your purse is too light.
   open_door:
     description: Open the door.

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import functools
-from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
 import regex
 from dateparser.date import DateDataParser
+from text_to_num import alpha2digit
 
 from agent.deciding.values.numbers import read_numbers
 from agent.text.languages import UNSPACED
@@ -19,24 +19,32 @@ MAX_SPAN_WORDS = 4
 _NOW = time(microsecond=17)
 _LATER = timedelta(days=100)
 _WORD = regex.compile(rf"(?V1)[{UNSPACED}]|[\w--[{UNSPACED}]]+(?:[.:/'’-][\w--[{UNSPACED}]]+)*")
+# dateparser reads clock times and decimals, but not these.
+_FRACTIONS = (
+    (r"\bhalf past (\d+)", r"\1:30"),
+    (r"\b(?:a )?quarter past (\d+)", r"\1:15"),
+    (r"\b(?:a )?quarter to (\d+)", lambda m: f"{int(m[1]) - 1 or 12}:45"),
+    (r"\ban? (\w+) and a half", r"1.5 \1"),
+    (r"(\d+) (\p{L}+ )?and a half", r"\1.5 \2"),
+    (r"\b(?:a )?half(?: of)? an? ", "0.5 "),
+    (r"\b(?:a|(\d)) quarters? of an hour", lambda m: f"{15 * int(m[1] or 1)} minutes"),
+)
+_LATE = regex.compile(r"(?i)(?<!good )\b(?:afternoon|evening|tonight)\b")
+_EARLY = regex.compile(r"(?i)\bmorning\b|\d ?a\.?m\b")
 
 Value = date | time | timedelta
 
 
-@dataclass(frozen=True)
-class Reading:
-    value: Value
-    start: int
-    end: int
-
-
-def read_dates(text: str, language: str, today: date) -> list[Reading]:
+def read_dates(text: str, language: str, today: date) -> list[Value]:
     """In order of speaking. A day without a year is the next one, unless another gives the year.
 
     dateparser's own search joins neighbouring numbers ("for 2 on December 30th" is in 2030), so
     each short span is parsed alone, and those that waste the fewest words are kept.
     """
     language = language.partition("-")[0].lower()
+    for spoken, written in _FRACTIONS if language == "en" else ():
+        if "half" in text.lower() or "quarter" in text.lower():
+            text = regex.sub(spoken, written, alpha2digit(text, "en", 0), flags=regex.IGNORECASE)
     words = _words(text, language)[:MAX_WORDS]
 
     def spelled(start: int, end: int) -> str:
@@ -96,15 +104,23 @@ def read_dates(text: str, language: str, today: date) -> list[Reading]:
     years = {
         year for start, end, _ in kept for year in regex.findall(r"\d{4}", spelled(start, end))
     }
-    readings = []
+    moments = []
     for start, end, value in sorted(kept, key=lambda span: span[0]):
-        reading = Reading(value, words[start][1], words[end - 1][2])
         if len(years) == 1 and isinstance(value, date) and regex.search(r"\d", spelled(start, end)):
             dated = _parse(f"{spelled(start, end)} {min(years)}", language, today)
             if isinstance(dated, date) and (dated.month, dated.day) == (value.month, value.day):
-                reading = replace(reading, value=dated)
-        readings.append(reading)
-    return readings
+                value = dated
+        is_late = _LATE.search(text) and not _EARLY.search(text)
+        if isinstance(value, time) and is_late and 0 < value.hour < 12:
+            value = value.replace(hour=value.hour + 12)
+        moments.append(value)
+    return moments
+
+
+def duration_in(text: str, language: str, today: date) -> timedelta | None:
+    """All of a text's lengths of time together, as in "two minutes and ten seconds"."""
+    values = read_dates(text, language, today)
+    return sum((each for each in values if isinstance(each, timedelta)), timedelta()) or None
 
 
 def unit_of(word: str) -> timedelta | None:

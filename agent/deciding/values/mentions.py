@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import jellyfish
 import regex
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
@@ -65,6 +66,29 @@ def same_word(one: str, other: str) -> bool:
     if shared == len(short):
         return len(long) - shared <= min(3, shared // 2)
     return shared >= 4 and shared == len(short) - 1 and 2 <= len(long) - shared <= 3
+
+
+def found_in(words: Iterable[str], text: str) -> set[str]:
+    """Those of the folded `words` that the text has, in some inflection."""
+    known = set(folded_words(text))
+    return {
+        word
+        for word in words
+        if word in known or any(same_word(word, other) for other in known if other[0] == word[0])
+    }
+
+
+def sounding_like(text: str, names: Sequence[str]) -> list[str]:
+    """The names that a few words in a row sound like: a recogniser spells an invented one so."""
+    words = folded_words(text)
+    heard = {_sound(words[at : at + n]) for at in range(len(words)) for n in (1, 2, 3)}
+    return [name for name in names if len(own := _sound(folded_words(name))) >= 3 and own in heard]
+
+
+def _sound(words: Sequence[str]) -> str:
+    """The consonants, of which a recogniser gets more right than of the vowels."""
+    code = jellyfish.metaphone("".join(words))
+    return str(regex.sub(r"(.)\1+", r"\1", regex.sub("[AEIOUYHW]", "", code)))
 
 
 class _Match(NamedTuple):

@@ -39,7 +39,6 @@ class OpenAiChat(OpenAiEngine, ChatModel):
     def __init__(self, options: ChatOptions, cache_dir: Path) -> None:
         super().__init__(options, cache_dir)
         self._options = options
-        self.is_strong = bool(options.strong)
         self._follows_schemas = False
 
     async def start(self) -> None:
@@ -104,11 +103,11 @@ class OpenAiChat(OpenAiEngine, ChatModel):
 
 
 def _as_if_decoded(text: str, schema: dict[str, Any]) -> str:
-    """Bare, with its keys in the schema's order. Whoever reads it still validates it."""
+    """Bare, with only the schema's keys. Whoever reads it still validates it."""
     text, keys = _THOUGHTS.sub("", text).strip(), list(schema.get("properties", ()))
     with suppress(ValueError):
         answer, _ = json.JSONDecoder().raw_decode(text, text.index("{"))
-        return as_text({key: answer[key] for key in keys if key in answer} | answer)
+        return as_text({key: answer[key] for key in keys if key in answer} if keys else answer)
     return as_text({SPEECH_KEY: text}) if keys == [SPEECH_KEY] and "{" not in text else text
 
 

@@ -1,8 +1,9 @@
-"""Finds the GGUF file for a chat model setting, and decides on the fallback."""
+"""Finds the GGUF file for a chat model setting."""
 
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,22 +11,32 @@ from agent.engines import hub
 from agent.engines.convert.to_gguf import GGUF_NAME
 from agent.errors import NamedError
 
-DEFAULT_CHAT_MODEL = "Qwen/Qwen2.5-1.5B-Instruct-GGUF/qwen2.5-1.5b-instruct-q4_k_m.gguf"
-FALLBACK_CHAT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-SMOLLM_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+DEFAULT_CHAT_MODEL = "HuggingFaceTB/SmolLM3-3B"
+DEFAULT_AS_GGUF = "ggml-org/SmolLM3-3B-GGUF/SmolLM3-Q4_K_M.gguf"
+# The families that convert here, with their weights. Not every hub lists a repository's files.
+CHECKPOINTS = {
+    "smollm2": ("model.safetensors",),
+    "smollm3": (
+        "chat_template.jinja",
+        "model-00001-of-00002.safetensors",
+        "model-00002-of-00002.safetensors",
+    ),
+}
+SETTINGS_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 
 @dataclass(frozen=True)
 class ChatWeights:
     path: Path
     name: str
-    notice: str | None = None
 
 
-def find_chat_weights(model: str | None, cache_dir: Path) -> ChatWeights:
-    """A model that the user names is loaded or refused. Only the default one falls back."""
-    if model is None:
-        return _default(cache_dir)
+def find_chat_weights(model: str, cache_dir: Path) -> ChatWeights:
+    """The model that is named is loaded or refused: no other takes its place."""
+    if model == DEFAULT_CHAT_MODEL and not hub.derived_folder(model, "gguf", cache_dir).exists():
+        with suppress(hub.HubRefused):  # then the makers' weights are converted
+            return ChatWeights(find_chat_weights(DEFAULT_AS_GGUF, cache_dir).path, model)
+    checkpoint = next((files for name, files in CHECKPOINTS.items() if name in model.lower()), ())
     if hub.is_local(model):
         path = Path(model).expanduser()
         files = (
@@ -41,28 +52,12 @@ def find_chat_weights(model: str | None, cache_dir: Path) -> ChatWeights:
         repo, name = _repo_and_file(model)
         first, *_ = [hub.fetch_file(repo, part) for part in _parts(name)]
         return ChatWeights(first, model)
-    elif "smollm2" not in model.lower():
+    elif not checkpoint:
         raise NamedError(
             "model_unavailable", f"Name a file in {model}, in the form owner/name/file.gguf."
         )
-    folder = hub.convert_once(model, SMOLLM_FILES, "gguf", cache_dir)
+    folder = hub.convert_once(model, (*SETTINGS_FILES, *checkpoint), "gguf", cache_dir)
     return ChatWeights(folder / GGUF_NAME, hub.label(model))
-
-
-def _default(cache_dir: Path) -> ChatWeights:
-    repo, name = _repo_and_file(DEFAULT_CHAT_MODEL)
-    fell_back_before = hub.derived_folder(FALLBACK_CHAT_MODEL, "gguf", cache_dir).exists()
-    if not fell_back_before or hub.cached_file(repo, name) or hub.is_served(repo, name):
-        try:
-            return find_chat_weights(DEFAULT_CHAT_MODEL, cache_dir)
-        except hub.HubRefused:
-            pass
-    fallback = find_chat_weights(FALLBACK_CHAT_MODEL, cache_dir)
-    notice = (
-        f"The hub does not serve {repo} here, so the fallback "
-        f"{FALLBACK_CHAT_MODEL} is answering. Set llm.model to a GGUF file for better answers."
-    )
-    return ChatWeights(fallback.path, fallback.name, notice)
 
 
 def _parts(name: str) -> list[str]:

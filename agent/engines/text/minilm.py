@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import OrderedDict
 from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from cachetools import LRUCache
 
 from agent.audio.pcm import Samples
 from agent.engines import hub
@@ -35,7 +35,7 @@ class MiniLm(Threaded, SentenceEncoder):
         self.model = hub.label(options.model)
         self._source = options.model
         self._cache_dir = cache_dir
-        self._cache: OrderedDict[str, Samples] = OrderedDict()
+        self._cache: LRUCache[str, Samples] = LRUCache(MAX_CACHED)
 
     def load(self) -> None:
         import ctranslate2
@@ -51,11 +51,7 @@ class MiniLm(Threaded, SentenceEncoder):
             vectors |= await self.worker.run(
                 ticket, partial(self._encode, new[start : start + BATCH])
             )
-        for text, vector in vectors.items():
-            self._cache[text] = vector
-            self._cache.move_to_end(text)
-        while len(self._cache) > MAX_CACHED:
-            self._cache.popitem(last=False)
+        self._cache.update(vectors)
         return vectors
 
     def _encode(self, texts: list[str]) -> dict[str, Samples]:

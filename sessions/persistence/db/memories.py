@@ -11,7 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
-from agent.deciding.history import Memory
+from agent.conversation.history import Memory
 from agent.errors import named
 from sessions.persistence.db.database import Database
 from sessions.persistence.db.tables import memories

@@ -8,7 +8,6 @@ from agent.characters.definition import parse_agent
 from agent.characters.hotwords import hotwords_for
 from agent.characters.rules import Action, Obstacle, Rules
 from agent.characters.schemas import violation
-from agent.deciding.plan import Plan
 from agent.errors import NamedError
 from tests.support import shop
 
@@ -32,11 +31,10 @@ def rulebook(**action):
 
 
 @given(shop.states, actions)
-def test_the_grammars_schema_and_the_dispatch_check_allow_exactly_the_legal_moves(state, action):
+def test_the_legal_schema_and_the_dispatch_check_allow_exactly_the_legal_moves(state, action):
     moves = RULES.moves(state)
-    answer = {"action": {"name": action.name, "args": action.args}, "reply": "x"}
     allowed = bool(shop.is_allowed(action.name, action.args, state))
-    assert (violation(answer, Plan(choices=moves.legal).schema(moves)) is None) == allowed
+    assert (violation(action.args, moves.legal.get(action.name, {"not": {}})) is None) == allowed
     assert (RULES.obstacle(action, state) is None) == allowed
     assert RULES.moves(state) is moves
 

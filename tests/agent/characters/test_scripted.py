@@ -1,8 +1,8 @@
 import pytest
 
-from agent.characters.definition import PLACEHOLDER, ActionDefinition
-from agent.characters.rules import Obstacle
-from agent.characters.scripted import DEFAULTS, Line, Script
+from agent.characters.definition import ActionDefinition
+from agent.characters.rules import Action, Obstacle
+from agent.characters.scripted import DEFAULTS, Line, Script, cue
 from agent.text.languages import identify
 
 SELL = ActionDefinition(
@@ -10,10 +10,8 @@ SELL = ActionDefinition(
 )
 
 
-@pytest.mark.parametrize("language", DEFAULTS)
-def test_a_default_line_has_the_placeholders_of_the_english_one(language):
-    for key, line in DEFAULTS[language].items():
-        assert PLACEHOLDER.findall(line) == PLACEHOLDER.findall(DEFAULTS["en"][key])
+def test_every_language_has_every_default_line():
+    assert all(lines.keys() == DEFAULTS["en"].keys() for lines in DEFAULTS.values())
 
 
 @pytest.mark.parametrize(
@@ -21,12 +19,11 @@ def test_a_default_line_has_the_placeholders_of_the_english_one(language):
     [
         (Script("en", "en"), Line("No ale today.", "en")),
         (Script("de", None), Line("No ale today.", None)),
-        (Script("de", "en"), Line("Tut mir leid, ale ist gerade nicht verfügbar.", "de")),
-        (Script("fi", "en"), Line("No ale today.", "en")),  # for the model to translate
+        (Script("de", "en"), cue("refused", deed="sell item ale")),
     ],
 )
 def test_a_refusal_is_the_authors_unless_the_caller_speaks_another_language(script, line):
-    assert script.refusal(SELL, {"item": "ale"}, Obstacle(argument="item")) == line
+    assert script.refusal(Action("sell", {"item": "ale"}), SELL, Obstacle(argument="item")) == line
 
 
 @pytest.mark.parametrize(

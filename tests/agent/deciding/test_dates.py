@@ -18,6 +18,11 @@ TODAY = date(2026, 12, 27)  # a Sunday
         ("April 3rd to April 5th 2023", "en", [date(2023, 4, 3), date(2023, 4, 5)]),
         ("in 2 days, for 3 days", "en", [date(2026, 12, 29), timedelta(days=3)]),
         ("1 hour 30 minutes", "en", [timedelta(minutes=90)]),
+        ("an hour and a half", "en", [timedelta(minutes=90)]),
+        ("at half past seven", "en", [time(7, 30)]),
+        ("half past seven in the evening", "en", [time(19, 30)]),
+        ("good evening, at 9:15", "en", [time(9, 15)]),
+        ("a quarter to one", "en", [time(12, 45)]),
         ("morgen um 19 Uhr", "de", [date(2026, 12, 28)]),
         ("el 30 de diciembre una mesa", "es", [date(2026, 12, 30)]),
         ("I sat and may be a second", "en", []),
@@ -25,7 +30,7 @@ TODAY = date(2026, 12, 27)  # a Sunday
     ],
 )
 def test_reads(text: str, language: str, values: list[Value]) -> None:
-    assert [reading.value for reading in read_dates(text, language, TODAY)] == values
+    assert read_dates(text, language, TODAY) == values
 
 
 @seed(1)
@@ -34,4 +39,4 @@ def test_reads(text: str, language: str, values: list[Value]) -> None:
 def test_a_count_does_not_change_the_day(today: date, ahead: int, count: int) -> None:
     day = today + timedelta(ahead)
     readings = read_dates(f"a table for {count} on {day:%B} {day.day}", "en", today)
-    assert [reading.value for reading in readings] == [day]
+    assert readings == [day]

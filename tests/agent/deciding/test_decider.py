@@ -1,69 +1,77 @@
-"""From words to the right actions, with the real sentence encoder and the 135M model."""
+"""From words to a plan, with the real sentence encoder and a scripted reader."""
 
 import asyncio
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from agent.characters.definition import parse_agent
 from agent.characters.library import BUNDLED, load_agent
 from agent.characters.rules import Action, Rules
 from agent.characters.scripted import Script
-from agent.deciding.context import Context, Trigger
+from agent.conversation.context import Context, Trigger
+from agent.conversation.history import ActionCall, CallerTurn, CharacterTurn
 from agent.deciding.decider import Decider
-from agent.deciding.history import ActionCall, CallerTurn, CharacterTurn, GameEvent
+from agent.deciding.slots import slots_of
+from agent.engines.base import PromptTooLong
 from agent.engines.settings import EngineSettings
 from agent.runtime.scheduler import Ticket
 from tests.support import shop
-from tests.support.servers import TEST_CHAT_MODEL
+from tests.support.fakes import FakeChat
 
 TAVERN = load_agent(BUNDLED / "tavern.yaml")
 HOME = load_agent(Path(__file__).parents[3] / "examples/home.yaml")
 BOOKING, SMITHY = (load_agent(Path(__file__).with_name(f"{n}.yaml")) for n in ("booking", "smithy"))
-SHOP = parse_agent(shop.AGENT, "shop")
 ARMOURY = {
     "open": True,
     "gold": 9,
     "stock": [{"name": name, "price": 1} for name in shop.GOODS],
     "pack": ["ale", "iron shield"],
 }
+SHOP = parse_agent(shop.AGENT | {"state": ARMOURY}, "shop")
+
+
+def says(text, *calls, kind="request", order=None):
+    """A turn, and what the reader writes of it."""
+    written = [{"do": name} | values for name, values in calls] or [{"do": "none"}]
+    return text, {"kind": kind, "calls": written, "order": order or text}
+
+
+def agent_with(state=None, **actions):
+    return parse_agent({"instructions": "Help.", "state": state, "actions": actions}, "test")
+
+
+def needing(**properties):
+    return {"parameters": {"properties": properties, "required": list(properties)}}
 
 
 class Trial:
-    """Each turn is the caller's, unless it is an entry for the history."""
+    """A turn is from `says`, an entry for the history, or plain words that must need no model."""
 
     def __init__(self, runner):
-        engines = EngineSettings(llm={"model": TEST_CHAT_MODEL, "temperature": 0})
-        self.run, self.llm, self.encoder = (
-            runner.run,
-            engines.build("llm"),
-            engines.build("grounding"),
-        )
-        self.run(self.llm.start())
+        self.run, self.encoder = runner.run, EngineSettings().build("grounding")
         self.run(self.encoder.start())
-        self.decider = Decider(self.llm, self.encoder, engines.cache_dir)
-        self.run(self.decider.start())
 
-    def __call__(self, agent, *turns, state=None, language="en", entry=CallerTurn, may_act=True):
+    def __call__(self, agent, *turns, state=None, may_act=True):
         """The plan for the last turn."""
         rules, state, history = Rules(agent), agent.state | (state or {}), ()
-        self.script = Script(language, agent.language)
-        for turn in turns:
-            if not isinstance(turn, str):
+        for number, turn in enumerate(turns):
+            if isinstance(turn, CharacterTurn):
                 history += (turn,)
                 continue
-            self.context = Context(rules, history, state, Trigger(entry(turn), may_act), language)
-            made = self.run(
-                self.decider.plan(self.context, rules.moves(state), self.script, Ticket("a"))
+            self.llm = FakeChat()
+            text, self.llm.answer = (turn, "no reader") if isinstance(turn, str) else turn
+            context = Context(rules, history, state, Trigger(CallerTurn(text), may_act))
+            decider = Decider(self.llm, self.encoder)
+            made = self.run(decider.plan(context, rules.moves(state), Script("en"), Ticket("a")))
+            sent = (
+                ActionCall(a, id=a.undoes or f"{number}.{n}") for n, a in enumerate(made.actions)
             )
-            calls = (ActionCall(action, id="sent") for action in made.actions)
-            history += (
-                CallerTurn(turn),
-                *calls,
-                CharacterTurn(said(made) or "...", unfinished=made.unfinished),
-            )
+            answer = CharacterTurn("Well?", {}, made.unfinished, made.refused)
+            history += (CallerTurn(text), *sent, answer)
         return made
 
 
@@ -71,7 +79,6 @@ class Trial:
 def plan():
     with asyncio.Runner() as runner:
         yield (trial := Trial(runner))
-        runner.run(trial.llm.close())
         runner.run(trial.encoder.close())
 
 
@@ -83,109 +90,256 @@ def sell(*items):
     return tuple(Action("sell", {"item": item}) for item in items)
 
 
+def selling(item):
+    return "sell", {"item": item}
+
+
 @pytest.mark.parametrize(
-    ("text", "name", "args"),
+    ("agent", "text", "actions"),
     [
-        ("Two iron swords, please.", "sell", {"item": "iron sword", "count": 2}),
-        ("I'd like the creme brulee", "sell", {"item": "crème brûlée"}),
-        ("Give me the iron sord.", "sell", {"item": "iron sword"}),
-        ("I'll take the sword.", "sell", {"item": "iron sword"}),
-        ("Sell me an ale.", "sell", {"item": "ale"}),
-        ("The sword. No, make that an ale.", "sell", {"item": "ale"}),
-        ("I want to sell my ale and my shield.", "buy", {"items": ["ale", "iron shield"]}),
+        (TAVERN, "Two ales and some bread.", sell("ale", "ale", "bread")),
+        (TAVERN, "Could I have a mead, please?", sell("mead")),
+        (TAVERN, "Open the door and bring me a mead.", (Action("open_door", {}), *sell("mead"))),
+        (SHOP, "I'd like the creme brulee", sell("crème brûlée")),
+        (SHOP, "Give me the iron sord.", sell("iron sword")),
+        (SMITHY, "A red potion.", (Action("sell", {"item": "red potion", "count": 1}),)),
+        (
+            SMITHY,
+            "Two red potions and a blue potion.",
+            tuple(
+                Action("sell", {"item": f"{colour} potion", "count": count})
+                for colour, count in (("red", 2), ("blue", 1))
+            ),
+        ),
     ],
 )
-def test_values_are_matched_to_what_was_said(plan, text, name, args):
-    assert plan(SHOP, text, state=ARMOURY).actions == (Action(name, args),)
+def test_a_plain_request_takes_none_of_the_models_time(plan, agent, text, actions):
+    made = plan(agent, text)
+    assert made.actions == actions and made.steps["fast_path"] and not plan.llm.schemas
 
 
 @pytest.mark.parametrize(
     "text",
     [
         "How much is the mead?",
+        "And the mead?",
         "Is the door open?",
         "Don't open the door.",
-        "I do not want an ale.",
-        "That stew was lovely.",
-        "Hello there!",
         "An ale, please. No, don't.",
-        "Tell me about the bread.",
+        "Open the door, uh, never mind.",
+        "Open the door at six tomorrow morning.",
+        "No, the mead.",
+        "I have an ale.",
+        "I had an ale yesterday.",
+        "My name is Ada.",
         "",
         "?!",
-        "I had an ale yesterday.",
-        "What if I ordered the stew?",
-        "I want to return the ale.",
-        "I'd like to pay.",
-        "I work as a baker.",
-        "Can I afford the wine?",
     ],
 )
-def test_questions_small_talk_and_refusals_cause_no_action(plan, text):
-    made = plan(TAVERN, text)
-    assert not made.actions and not made.unfinished
+def test_words_that_are_left_over_go_to_the_reader(plan, text):
+    made = plan(TAVERN, says(text, kind="remark"))
+    assert not (made.actions or made.unfinished or made.steps["fast_path"])
+
+
+@pytest.mark.parametrize("kind", ["question", "refusal", "later"])
+def test_only_some_kinds_of_turn_act_whatever_the_reader_would_write(plan, kind):
+    assert not plan(TAVERN, says("That ale, then", selling("ale"), kind=kind)).actions
 
 
 @pytest.mark.parametrize(
-    ("agent", "text", "line"),
+    ("agent", "turn"),
+    [
+        (TAVERN, says("Paint the door", ("paint_door", {}))),
+        (TAVERN, says("Sing me a song about ale.", selling("ale"))),
+        (HOME, says("Lock the front door.", ("unlock_door", {}))),
+    ],
+)
+def test_a_wish_that_no_action_grants_is_not_sent_and_the_speaker_is_told(plan, agent, turn):
+    made = plan(agent, turn)
+    assert not made.actions and "no action" in said(made)
+
+
+def test_a_value_that_the_words_rule_out_is_not_put_in_place_of_the_readers(plan):
+    call = ("switch_light", {"room": "bedroom", "power": "on"})
+    turn = says("Never turn off the bedroom light", call, order="Leave the bedroom light on.")
+    assert not plan(HOME, turn).actions
+
+
+def test_each_action_of_a_list_is_judged_by_its_own_part(plan):
+    turn = says(
+        "A pint of ale for my friend, and get that door open", selling("ale"), ("open_door", {})
+    )
+    assert plan(TAVERN, turn).actions == (*sell("ale"), Action("open_door", {}))
+
+
+def test_a_long_conversation_is_cut_until_the_readers_prompt_fits(plan, monkeypatch):
+    generate = FakeChat.generate
+
+    def limited(self, messages, *more, **how):
+        if len(messages[-1].content) > 600:
+            raise PromptTooLong(2, 1)
+        return generate(self, messages, *more, **how)
+
+    monkeypatch.setattr(FakeChat, "generate", limited)
+    talk = [says(f"It rains. {'So it does. ' * 15}", kind="remark")] * 5
+    assert plan(TAVERN, *talk, says("Fetch me an ale", selling("ale"))).actions == sell("ale")
+
+
+def test_a_question_sets_off_a_lookup(plan):
+    agent = agent_with(weather=needing(city={"type": "string"}) | {"lookup": True})
+    turn = says("Is it wet in New York?", ("weather", {"city": "New York"}), kind="question")
+    assert plan(agent, turn).actions == (Action("weather", {"city": "New York"}),)
+
+
+@pytest.mark.parametrize(
+    ("agent", "turn", "line"),
     [
         (TAVERN, "I'll have the wine.", "Sorry, no wine"),
         (TAVERN, "Shut the door.", "shut already"),
-        (TAVERN, "I'd like a roast goose.", "isn't available"),
-        (HOME, "Turn on the garage light.", "garage isn't available"),
-        (HOME, "Set the thermostat to 99.", "can't do that"),
+        (TAVERN, says("I'd like a roast goose.", selling("roast goose")), 'no "roast goose"'),
+        (SHOP, says("Give me the silver sword.", selling("silver sword")), 'no "silver sword"'),
+        (TAVERN, "Eleven ale.", "Ask how many"),
+        (SMITHY, "Ten red potions.", "You can't pay for 10 of those."),
+        (SMITHY, "Five blue potions, please.", "I don't have 5 of those."),
     ],
 )
-def test_what_is_unavailable_is_declined_and_nothing_takes_its_place(plan, agent, text, line):
-    made = plan(agent, text)
+def test_what_cannot_be_had_is_refused_and_nothing_takes_its_place(plan, agent, turn, line):
+    made = plan(agent, turn)
     assert not made.actions and line in said(made)
 
 
 @pytest.mark.parametrize(
-    ("name", "asked", "opposite"),
+    ("before", "order", "written", "sold"),
     [
-        ("unlock_door", "Unlock the door.", "Lock the door."),
-        ("arm_alarm", "Arm the alarm.", "Disarm the alarm."),
-        ("activate_shield", "Activate the shield.", "Deactivate the shield."),
+        (["Would you like some stew?"], "I'll have the stew.", "stew", ["stew"]),
+        (["Would you like some stew?"], "I'll have the stew.", "ale", ["stew"]),
+        (["Would you like some stew?"], "I'll have it.", "ale", ["stew"]),
+        (["The stew is hot.", "So it is."], "I'll have the stew.", "stew", ["stew"]),
+        (["The stew is four gold."], "Bring me some cheaper food.", "stew", []),
+        (["What a night."], "I'll have an ale.", "ale", []),
     ],
 )
-def test_the_opposite_of_an_action_does_not_set_it_off(plan, name, asked, opposite):
-    agent = parse_agent({"instructions": "Help.", "actions": {name: {}}}, "test")
-    assert plan(agent, asked).actions == (Action(name, {}),)
-    assert not plan(agent, opposite).actions
+def test_a_value_that_is_not_named_must_have_been_spoken_of(plan, before, order, written, sold):
+    talk = [turn for line in before for turn in (says("Hm.", kind="remark"), CharacterTurn(line))]
+    made = plan(
+        TAVERN, *talk, says("Oh, go on, then, since I am here.", selling(written), order=order)
+    )
+    assert made.actions == sell(*sold)
 
 
-def test_part_of_a_name_does_not_stand_for_a_different_thing(plan):
-    assert not plan(SHOP, "Give me the silver sword.", state=ARMOURY).actions
-    assert not plan(SHOP, "Give me the iron helmet.", state=ARMOURY).actions
+def test_a_surplus_call_is_dropped(plan):
+    calls = selling("ale"), selling("ale"), selling(None)
+    turn = says("An ale. Here are your three coins.", *calls, order="I'll buy an ale.")
+    made = plan(TAVERN, turn)
+    assert made.actions == sell("ale") and not made.lines
 
 
-def test_a_missing_argument_is_asked_for_and_the_answer_completes_the_action(plan):
-    assert "kitchen, living room or bedroom?" in said(plan(HOME, "Turn the light off."))
-    done = plan(HOME, "Turn the light off.", "The bedroom.").actions[0]
-    assert done == Action("switch_light", {"room": "bedroom", "power": "off"})
-    assert not plan(HOME, "Turn the light off.", "Never mind.", "The bedroom.").actions
-    assert not plan(HOME, "Turn the light off.", "Is the bedroom warm?").actions
-    assert plan(HOME, "Turn the light off.", "Unlock the door.").actions[0].name == "unlock_door"
+@pytest.mark.parametrize(
+    ("schema", "text", "written", "value"),
+    [
+        ({"type": "integer", "description": "In seconds"}, "An hour and a half", 90, 5400),
+        ({"type": "integer"}, "Up by ten", 50, 50),
+        ({"type": "integer"}, "Up by ten", 77, None),
+        ({"enum": ["Thorgrim", "Ysmerelle"]}, "Heal is Merrill", "Merrill", "Ysmerelle"),
+        ({"type": "string", "format": "time"}, "Half past seven tonight", "19:00", "19:30:00"),
+        ({"type": "string"}, "Under Okoro, please", "Okoro", "Okoro"),
+        ({"type": "string"}, "For four of us", "John Doe", None),
+        ({"type": "string"}, "For four of us", "You", None),
+    ],
+)
+def test_a_value_needs_evidence_or_it_is_asked_for(plan, schema, text, written, value):
+    agent = agent_with({"level": 40}, apply=needing(level=schema))
+    made = plan(agent, CharacterTurn("Can I help you?"), says(text, ("apply", {"level": written})))
+    assert [action.args["level"] for action in made.actions] == [value] * (value is not None)
+    assert bool(made.unfinished) == (value is None)
 
 
-def test_it_stands_for_what_was_just_named(plan):
-    assert plan(TAVERN, "Is the stew good?", "I'll take it.").actions[0].args == {"item": "stew"}
+def test_a_date_time_has_its_true_offset():
+    schema = needing(at={"type": "string", "format": "date-time"})["parameters"]
+    seven = datetime.combine(date.today(), time(7))
+    (slot,) = slots_of(schema)
+    assert slot.written(seven) == seven.astimezone().isoformat()
 
 
-def test_a_question_sets_off_a_lookup_and_nothing_else_does(plan):
-    city = {"properties": {"city": {"type": "string"}}, "required": ["city"]}
-    weather = {"description": "Get the weather in a city.", "parameters": city, "lookup": True}
-    agent = parse_agent({"instructions": "Help.", "actions": {"weather": weather}}, "test")
-    assert plan(agent, "Tell me the weather in New York today.").actions[0].args == {
-        "city": "New York"
-    }
-    for text in ("How are you?", "Who wrote Hamlet?", "I love this weather."):
-        assert not plan(agent, text).actions
+def test_a_request_is_filled_in_any_order_and_outlasts_a_question(plan):
+    tomorrow = str(date.today() + timedelta(1))
+
+    def booking(text, kind="remark", **values):
+        unsaid = dict.fromkeys(["date", "time", "party_size", "name"])
+        return says(text, ("book_table", unsaid | values), kind=kind)
+
+    turns = [
+        booking("I'd like to book a table.", "request"),
+        booking("Four of us.", party_size=4),
+        booking("Tomorrow.", "later", date=tomorrow),
+        says("Do you have parking?", kind="question"),
+        booking("At 7 pm.", time="19:00"),
+    ]
+    assert not plan(BOOKING, *turns).actions
+    args = {"date": tomorrow, "time": "19:00", "party_size": 4, "name": "Garcia"}
+    last = booking("Garcia.", name="Garcia")
+    assert plan(BOOKING, *turns, last).actions == (Action("book_table", args),)
+    assert not plan(BOOKING, *turns, says("Forget it.", kind="undo"), last).actions
 
 
-def test_only_a_caller_who_may_act_can_cause_an_action(plan):
-    assert not plan(TAVERN, "Open the door.", entry=GameEvent).actions
-    assert "still busy" in said(plan(TAVERN, "Open the door.", may_act=False))
+@pytest.mark.parametrize(
+    ("turns", "changes"),
+    [
+        (["An ale.", says("No, the mead.", selling("mead"), kind="correction")], ["mead for 0.0"]),
+        (
+            ["An ale and a stew.", says("Mead, not the ale.", selling("mead"), kind="correction")],
+            ["mead for 0.0"],
+        ),
+        (
+            ["Two ales.", says("No, mead.", selling("mead"), kind="correction")],
+            ["mead for 0.0", "mead for 0.1"],
+        ),
+        (["An ale.", says("Make that three.", selling("ale"), kind="correction")], ["ale", "ale"]),
+        (["Two ales.", says("No, one ale.", selling("ale"), kind="correction")], ["undo 0.1"]),
+        (["An ale.", says("Another one.", selling("ale"))], ["ale"]),
+        (["An ale.", says("Cancel that.", kind="undo")], ["undo 0.0"]),
+        (["An ale.", "A stew.", says("Cancel the ale.", kind="undo")], ["undo 0.0"]),
+        (["An ale.", *[says("Cancel that.", kind="undo")] * 2], []),
+        (["An ale.", "The wine.", says("Never mind.", kind="undo")], []),
+        (
+            ["An ale.", "The wine.", says("Mead, then.", selling("mead"), kind="correction")],
+            ["mead"],
+        ),
+    ],
+)
+def test_corrections_and_taking_back_find_their_action(plan, turns, changes):
+    def shown(action):
+        amends = f" for {action.amends}" if action.amends else ""
+        return f"undo {action.undoes}" if action.undoes else action.args["item"] + amends
+
+    assert list(map(shown, plan(TAVERN, *turns).actions)) == changes
+
+
+def test_only_an_action_with_an_undo_line_is_taken_back(plan):
+    made = plan(TAVERN, "Open the door.", says("Take that back.", kind="undo"))
+    assert not made.actions and "cannot be taken back" in said(made)
+
+
+def test_a_confirmation_needs_a_yes_on_the_next_turn(plan):
+    request, call = "Cancel booking four eight two one.", ("cancel_booking", {"number": 4821})
+    asked = plan(BOOKING, request)
+    assert not asked.actions and said(asked) == "Shall I cancel booking 4821?"
+    yes = says("Yes, please.", call)
+    assert plan(BOOKING, request, yes).actions == (Action(*call),)
+    for answer in (
+        says("Okay, no, don't do it.", call, kind="refusal"),
+        says("Hm, nice weather.", call, kind="remark"),
+        says("Well, I wonder."),
+        says("No, 4822.", ("cancel_booking", {"number": 4822}), kind="correction"),
+    ):
+        assert not plan(BOOKING, request, answer).actions
+    assert not plan(BOOKING, request, says("Are you open?", kind="question"), yes).actions
+    assert not plan(BOOKING, CharacterTurn("", unfinished=asked.unfinished), yes).actions
+
+
+def test_a_caller_who_may_not_act_is_told_so(plan):
+    made = plan(TAVERN, "Open the door.", may_act=False)
+    assert not made.actions and "busy" in said(made)
 
 
 def test_a_question_about_an_action_that_is_gone_is_forgotten(plan):
@@ -193,131 +347,45 @@ def test_a_question_about_an_action_that_is_gone_is_forgotten(plan):
     assert plan(TAVERN, asked, "An ale, please.").actions == sell("ale")
 
 
-def test_no_request_in_any_state_gets_a_forbidden_action(plan):
-    acted = set()
+def test_with_room_for_one_action_the_rest_is_said_to_be_left(plan):
+    made = plan(TAVERN.model_copy(update={"max_actions": 1}), "Open the door and bring me a mead.")
+    assert made.actions == (Action("open_door", {}),) and "not done this: sell" in said(made)
 
-    @settings(max_examples=100)
-    @given(state=shop.states, first=shop.requests, second=shop.requests)
-    def check(state, first, second):
-        made = plan(SHOP, first, second, state=state)
-        for action in made.actions:
+
+def test_a_large_agent_gets_a_short_prompt(plan):
+    wares = needing(item={"enum": [f"ware {n}" for n in range(500)] + ["quartz flute"]})
+    actions = {
+        f"task_{n}": {"description": f"Do the chore that has the number {n}."} for n in range(63)
+    }
+    agent = agent_with(**actions, play=wares | {"description": "Play an instrument."})
+    made = plan(agent, says("Play us the quartz flute, do", ("play", {"item": "quartz flute"})))
+    assert made.actions == (Action("play", {"item": "quartz flute"}),)
+    assert sum(len(message.content) for message in plan.llm.readings[-1]) < 1500
+
+
+def test_a_required_argument_that_may_be_null_is_not_asked_for(plan):
+    days = {"anyOf": [{"type": "integer"}, {"type": "null"}]}
+    agent = agent_with(weather=needing(city={"enum": ["Paris"]}, days=days))
+    [action] = plan(agent, says("Look at Paris", ("weather", {"city": "Paris"}))).actions
+    assert action.args == {"city": "Paris", "days": None}
+
+
+def test_whatever_the_reader_writes_no_forbidden_action_is_sent(plan):
+    goods, acted = st.sampled_from([*shop.GOODS, "the moon"]), set()
+    calls = st.one_of(
+        st.tuples(
+            st.just("sell"), st.fixed_dictionaries({"item": goods, "count": st.integers(0, 6)})
+        ),
+        st.tuples(st.just("buy"), st.fixed_dictionaries({"items": st.lists(goods, max_size=2)})),
+        st.just(("open_shop", {})),
+    )
+
+    @settings(max_examples=200)
+    @given(state=shop.states, text=shop.requests, call=calls)
+    def check(state, text, call):
+        for action in plan(SHOP, says(text, call), state=state).actions:
             assert shop.is_allowed(action.name, action.args, state)
             acted.add(action.name)
 
     check()
     assert acted == SHOP.actions.keys()
-
-
-@pytest.mark.parametrize(
-    ("turns", "actions"),
-    [
-        (["Two ales and some bread."], sell("ale", "ale", "bread")),
-        (["Open the door and bring me a mead."], (Action("open_door", {}), *sell("mead"))),
-        (["A mead, please.", "Another one, please."], sell("mead")),
-        (["A mead, please.", "Make that two."], sell("mead")),
-        (["A mead, please.", "No, the stew."], sell("stew")),
-        (["A mead, please.", "And some bread."], sell("bread")),
-        (["A mead, please.", "Sorry, say that again?"], ()),
-        (["A mead, please.", "Sing me a song.", "Another one."], ()),
-        (["A mead, please.", "What a storm!", "Another one."], sell("mead")),
-        (["A mead, please.", "How much is the mead?"], ()),
-        (["Give me the cheapest thing you have."], sell("bread")),
-        ([CharacterTurn("Cold night. Would you like some stew?"), "Yes, please."], sell("stew")),
-        ([CharacterTurn("Would you like some stew?"), "No, thanks."], ()),
-        ([CharacterTurn("The stew is hot, isn't it?"), "Yes."], ()),
-        (["Abre la puerta, por favor."], (Action("open_door", {}),)),
-        (["Ouvre la porte."], (Action("open_door", {}),)),
-    ],
-)
-def test_several_requests_follow_ups_and_other_languages(plan, turns, actions):
-    assert plan(TAVERN, *turns).actions == actions
-
-
-def test_a_plain_request_needs_no_chat_model(plan, monkeypatch):
-    monkeypatch.setattr(plan.llm, "generate", None)
-    assert plan(TAVERN, "Two ales and some bread.").actions == sell("ale", "ale", "bread")
-
-
-def test_with_room_for_one_action_the_rest_is_said_to_be_left(plan):
-    made = plan(TAVERN.model_copy(update={"max_actions": 1}), "Open the door and bring me a mead.")
-    assert made.actions == (Action("open_door", {}),) and "haven't done the rest" in said(made)
-
-
-def test_the_same_is_done_elsewhere(plan):
-    made = plan(HOME, "Turn on the kitchen light.", "Do the same in the bedroom.")
-    assert made.actions == (Action("switch_light", {"room": "bedroom", "power": "on"}),)
-
-
-def test_a_request_is_filled_in_any_order_and_amended_after_it_is_sent(plan):
-    turns = [
-        "I'd like to book a table.",
-        "Tomorrow.",
-        "For two people.",
-        "Do you have parking?",
-        "At 7 pm.",
-    ]
-    assert not plan(BOOKING, *turns).actions
-    args = {
-        "date": str(date.today() + timedelta(1)),
-        "time": "19:00",
-        "party_size": 2,
-        "name": "Garcia",
-    }
-    assert plan(BOOKING, *turns, "Garcia.").actions == (Action("book_table", args),)
-    (amended,) = plan(BOOKING, *turns, "Garcia.", "Actually make that three people.").actions
-    assert (amended.args, amended.amends) == (args | {"party_size": 3}, "sent")
-
-
-def test_an_action_with_a_confirmation_waits_for_a_yes_to_it(plan):
-    request = "Cancel booking four eight two one."
-    made = plan(BOOKING, request)
-    assert not made.actions and said(made) == "Shall I cancel booking 4821?"
-    for yes in ("Yes, please.", "Yes, cancel the booking.", "Yes. Cancel booking 4821."):
-        agreed = plan(BOOKING, request, yes)
-        assert agreed.actions == (Action("cancel_booking", {"number": 4821}),) and not agreed.lines
-    assert said(plan(BOOKING, request, "No, make that 4822.")) == "Shall I cancel booking 4822?"
-    for answers in (["No."], ["No.", "Yes."], ["Are you open on Sunday?", "Yes."], [request]):
-        assert not plan(BOOKING, request, *answers).actions
-    unheard = CharacterTurn("", unfinished=made.unfinished)
-    assert not plan(BOOKING, unheard, "Yes.").actions
-
-
-def test_a_rule_gives_its_true_refusal_and_binds_only_its_own_action(plan):
-    made = plan(SMITHY, "Give me ten red potions.")
-    assert not made.actions and said(made) == "You can't pay for 10 of those."
-    assert said(plan(SMITHY, "Five blue potions, please.")) == "I don't have 5 of those."
-    made = plan(SMITHY, "I'll offer you 70 for the longsword.")
-    assert made.actions == (Action("haggle", {"item": "longsword", "offer": 70}),)
-
-
-def test_a_refusal_is_in_the_callers_language(plan):
-    made = plan(HOME, "Pon el termostato a 99 grados.", language="es")
-    assert said(made) == "Lo siento, no puedo. El máximo es 28."
-
-
-def test_a_strong_model_chooses_unless_the_request_is_plain(plan, monkeypatch):
-    monkeypatch.setattr(plan.decider, "model_chooses", True)
-    assert plan(TAVERN, "Open the door, please.").actions == (Action("open_door", {}),)
-    assert "sell" in plan(TAVERN, "My throat is as dry as the desert.").choices
-
-
-def test_after_which_do_you_mean_only_a_choice_acts(plan):
-    asked = CharacterTurn("Which do you mean?", unfinished=Action("sell", {}, rival="open_door"))
-    before = (CallerTurn("The usual."), asked)
-    assert plan(TAVERN, *before, "Open the door.").actions == (Action("open_door", {}),)
-    made = plan(TAVERN, *before, "Yes.")
-    assert not made.actions and said(made) == "Which do you mean: sell or open door?"
-
-
-def test_a_required_argument_that_may_be_null_is_not_asked_for(plan):
-    days = {"anyOf": [{"type": "integer"}, {"type": "null"}]}
-    properties = {
-        "city": {"enum": ["Paris"]},
-        "days": days,
-        "unit": {"type": ["string", "null"], "enum": ["kelvin", None]},
-    }
-    weather = {"description": "Get the weather in a city.", "lookup": True}
-    weather["parameters"] = {"properties": properties, "required": list(properties)}
-    agent = parse_agent({"instructions": "Help.", "actions": {"get_weather": weather}}, "test")
-    [action] = plan(agent, "What is the weather in Paris?").actions
-    assert action.args == {"city": "Paris", "days": None, "unit": None}

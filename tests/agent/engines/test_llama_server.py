@@ -131,7 +131,7 @@ class MockLlama(MockServer):
                 yield f"{line}\n\n"
                 await asyncio.sleep(0.02)
 
-        return StreamingResponse(events())
+        return StreamingResponse(events(), media_type="text/event-stream")
 
 
 def delta(content, finish=None):

@@ -1,4 +1,4 @@
-"""Fetching, converting and falling back, with the hub's client replaced."""
+"""Fetching and converting, with the hub's client replaced."""
 
 import asyncio
 import json
@@ -12,6 +12,7 @@ from huggingface_hub.errors import HfHubHTTPError
 
 from agent.audio.pcm import Sound
 from agent.engines import hub
+from agent.engines.llm.weights import DEFAULT_CHAT_MODEL as DEFAULT
 from agent.engines.llm.weights import find_chat_weights
 from agent.engines.packaged import PackagedFile
 from agent.engines.settings import EngineSettings
@@ -25,17 +26,20 @@ def remote(monkeypatch, tmp_path):
     """A hub that serves the repositories in `served`, and refuses the rest while `online`."""
 
     class Remote:
-        served = ("HuggingFaceTB/SmolLM2-1.7B-Instruct",)
+        served = (DEFAULT,)
         online = True
         conversions = 0
 
-    def download(repo, name):
+    def download(repo, name, local_dir=None):
         if not Remote.online:
             raise httpx.ConnectError("offline")
         if repo not in Remote.served:
             refusal = httpx.Response(403, request=httpx.Request("GET", "http://127.0.0.1"))
             raise HfHubHTTPError("refused", response=refusal)
-        return str(tmp_path / name)
+        file = (local_dir or tmp_path) / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch()
+        return str(file)
 
     def convert(target, source, destination):
         Remote.conversions += 1
@@ -44,34 +48,32 @@ def remote(monkeypatch, tmp_path):
 
     monkeypatch.setattr(hub.huggingface_hub, "hf_hub_download", download)
     monkeypatch.setattr(hub, "cached_file", lambda repo, name: None)
-    monkeypatch.setattr(hub, "is_served", lambda repo, _: Remote.online and repo in Remote.served)
     monkeypatch.setattr(hub, "_convert", convert)
     return Remote
 
 
-def test_a_refused_default_falls_back_says_so_and_starts_again_offline(remote, tmp_path):
-    first = find_chat_weights(None, tmp_path)
-    assert "SmolLM2-1.7B" in first.name and "fallback" in first.notice
+def test_the_makers_weights_are_converted_once_and_only_the_result_is_kept(remote, tmp_path):
+    first = find_chat_weights(DEFAULT, tmp_path)
+    assert first.name == DEFAULT and not list(tmp_path.rglob("*.safetensors"))
     remote.online = False
-    assert find_chat_weights(None, tmp_path) == first
+    assert find_chat_weights(DEFAULT, tmp_path) == first
     assert remote.conversions == 1
 
 
-def test_the_default_is_taken_up_once_the_hub_serves_it(remote, tmp_path):
-    find_chat_weights(None, tmp_path)
-    remote.served = ("Qwen/Qwen2.5-1.5B-Instruct-GGUF",)
-    weights = find_chat_weights(None, tmp_path)
-    assert weights.name.startswith("Qwen/") and weights.notice is None
+def test_a_ready_gguf_of_the_default_is_taken_where_the_hub_serves_it(remote, tmp_path):
+    remote.served = (DEFAULT, "ggml-org/SmolLM3-3B-GGUF")
+    weights = find_chat_weights(DEFAULT, tmp_path)
+    assert (weights.name, weights.path.suffix, remote.conversions) == (DEFAULT, ".gguf", 0)
 
 
-def test_only_a_refusal_of_the_default_falls_back(remote, tmp_path):
+def test_no_other_model_takes_the_place_of_one_that_cannot_be_had(remote, tmp_path):
     with pytest.raises(NamedError, match="refused some/model/file"):
         find_chat_weights("some/model/file.gguf", tmp_path)
     with pytest.raises(NamedError, match="neither a path"):
         find_chat_weights(str(tmp_path / "missing.gguf"), tmp_path)
-    remote.online = False
-    with pytest.raises(NamedError, match="Could not download Qwen"):
-        find_chat_weights(None, tmp_path)
+    remote.served = ("HuggingFaceTB/SmolLM2-1.7B-Instruct",)
+    with pytest.raises(NamedError, match="refused HuggingFaceTB/SmolLM3"):
+        find_chat_weights(DEFAULT, tmp_path)
 
 
 def test_a_folder_is_used_without_revealing_its_path(tmp_path):
@@ -88,9 +90,9 @@ def test_an_interrupted_conversion_leaves_nothing(remote, tmp_path, monkeypatch)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(hub, "_convert", die)
-        find_chat_weights(None, tmp_path)
+        find_chat_weights(DEFAULT, tmp_path)
     assert not list(tmp_path.rglob("*.gguf"))
-    assert find_chat_weights(None, tmp_path).path.read_text() == "whole"
+    assert find_chat_weights(DEFAULT, tmp_path).path.read_text() == "whole"
 
 
 def test_a_failed_conversion_gives_the_converters_reason(tmp_path):

@@ -9,6 +9,7 @@ from starlette.routing import Route
 
 import antiphon
 from agent.audio.pcm import RATE, decode, encode
+from agent.deciding.decider import Decider
 from tests.agent.engines.conftest import started
 from tests.support.fakes import fake_stack
 from tests.support.line import PLAIN, SHOP, dial
@@ -27,8 +28,11 @@ async def test_a_conversation_with_all_three_roles_on_other_servers(
             json.dumps({"llm": llm, "asr": speech, "tts": speech})
         )
         with command_server(tmp_path, "--config", tmp_path / "config.json") as url:
-            async with antiphon.connect(url, agent=SHOP, turn_detection="manual") as call:
-                order = await call.say(encode(recording("Sell me a stew.").at_rate(RATE), "pcm16"))
+            async with antiphon.connect(
+                url, agent=SHOP, turn_detection="manual", trace=True
+            ) as call:
+                order = await call.say(encode(recording("I want a stew.").at_rate(RATE), "pcm16"))
+                assert (await call.ask("Is it hot?")).trace["steps"]["reader"]
                 assert not call.ready["notices"]
     assert [action["args"] for action in order.actions] == [{"item": "stew"}]
     assert order.status == "completed" and order.text
@@ -41,13 +45,15 @@ class Careless(MockServer):
     def routes(self):
         async def chat(request):
             choice = {"delta": {"content": self.answer}, "finish_reason": "stop"}
-            return StreamingResponse(iter([f"data:{json.dumps({'choices': [choice]})}\n\n"]))
+            event = f"data:{json.dumps({'choices': [choice]})}\n\n"
+            return StreamingResponse(iter([event]), media_type="text/event-stream")
 
         return [Route("/v1/chat/completions", chat, methods=["POST"])]
 
 
 def selling(item):
-    answer = {"reply": "Here.", "action": {"name": "sell", "args": {"item": item}}}
+    answer = {"reply": "Here.", "calls": [{"do": "sell", "item": item}]}
+    answer |= {"kind": "request", "order": "I'll have it."}
     return f"<think>{{hm}}</think>Sure:\n```json\n{json.dumps(answer)}\n```"
 
 
@@ -56,7 +62,8 @@ def selling(item):
     [
         (PLAIN, "Just words.", "Just words.", []),
         (SHOP, selling("ale"), "Here.", [{"item": "ale"}]),
-        (SHOP, selling("the inn"), "", []),
+        (SHOP, selling("inn"), "Here.", []),
+        (SHOP, "Sold!", "", []),
     ],
 )
 async def test_a_server_that_ignores_the_schema_sends_no_illegal_action(agent, answer, text, sold):
@@ -65,7 +72,7 @@ async def test_a_server_that_ignores_the_schema_sends_no_illegal_action(agent, a
         async with started("llm", options) as llm:
             assert "does not follow" in llm.notice
             stack, server.answer = await fake_stack(), answer
-            stack.llm = llm
+            stack.llm, stack.decider = llm, Decider(llm, None)
             async with dial(agent, stack=stack, audio_out=None) as line:
-                assert (await line.ask("One, please."))["text"] == text
+                assert (await line.ask("The ale or the inn, then."))["text"] == text
                 assert line.values("action", "args") == sold

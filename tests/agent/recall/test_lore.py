@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.characters.definition import Source
+from agent.deciding.values.mentions import folded_words
 from agent.recall import lore_cache
+from agent.recall.index import Query
 from agent.recall.lore import MAX_CHARS, Lore
-from agent.recall.query import Query
 from agent.recall.sentences import MAX_SENTENCE_CHARS, split
 from tests.support.servers import eventually
 
@@ -24,7 +25,7 @@ texts = st.lists(sentences, min_size=1, max_size=8).map(" ".join)
 def look_up(sources, known, question):
     lore = Lore(sources)
     among = lore.among(known)
-    query = lore.respelt(Query.of(question, ["the", "of", "who", "is"], None), among)
+    query = lore.respelt(Query(dict.fromkeys(folded_words(question), 1), None), among)
     return lore.passages(lore.index.match(query.words, None, among).scores)
 
 

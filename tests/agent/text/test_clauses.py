@@ -1,11 +1,11 @@
+import asyncio
 import json
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.characters.rules import closed_object
-from agent.replies.json_stream import AnswerReader
+from agent.replies.json_stream import speech_in
 from agent.text.clauses import MAX_ASIDE_CHARS, MAX_CLAUSE_CHARS, ClauseSplitter
 
 
@@ -66,8 +66,13 @@ def test_an_unclosed_bracket_does_not_hold_the_speech_for_good():
 
 @given(st.text(min_size=1), st.text(), st.booleans(), st.integers(1, 9))
 def test_speech_is_read_exactly_from_json_in_any_pieces(speech, decoy, escaped, size):
-    reader = AnswerReader(closed_object({"action": {}, "reply": {"type": "string"}}))
     text = json.dumps({"action": {"reply": decoy}, "reply": speech}, ensure_ascii=escaped)
-    heard = "".join(reader.feed(text[i : i + size]) for i in range(0, len(text), size))
-    reader.finish()
-    assert heard == speech and reader.decision == {"action": {"reply": decoy}}
+
+    async def pieces():
+        for start in range(0, len(text), size):
+            yield text[start : start + size]
+
+    async def heard():
+        return "".join([words async for words in speech_in(pieces(), {"required": ["reply"]})])
+
+    assert asyncio.run(heard()) == speech

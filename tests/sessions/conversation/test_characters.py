@@ -25,7 +25,7 @@ STATE = {
     "open": True,
     "stock": [{"name": "ale", "price": 3}, {"name": "stew", "price": 8}],
 }
-CHAT = {"action": None, "reply": "Just talking."}
+CHAT = {"reply": "Just talking."}
 STREET = {
     "state": {"weather": "rain", "secret": "treasure"},
     "characters": {
@@ -41,24 +41,41 @@ def inn(**sell):
 
 
 def sell_if_possible(line):
-    line.stack.llm.answer = lambda _: (
-        SELL_ALE if '"ale"' in str(line.stack.llm.schemas[-1]).replace("'", '"') else CHAT
-    )
+    line.stack.llm.answer = lambda heard: SELL_ALE | CHAT if "ale" in heard else CHAT
 
 
 @on_virtual_clock
-async def test_each_turns_grammar_and_hotwords_come_from_the_state():
+async def test_what_is_legal_and_the_hotwords_come_from_each_turns_state():
     async with dial(inn()) as line:
-        line.stack.llm.answer = CHAT
-        offered = []
+        line.stack.llm.answer = {"calls": [{"do": "sell", "item": "stew"}], "reply": "Well."}
+        counts = []
         for patch in ({}, {"gold": 9}, {"gold": 0}, {"gold": 9, "open": False}):
             await line.send("state.patch", patch=patch)
-            await line.say("hello", then_ms=3000)
-            _, *sell = line.stack.llm.schemas[-1]["properties"]["action"]["anyOf"]
-            offered.append(sell and sell[0]["properties"]["args"]["properties"]["item"]["enum"])
-        assert offered == [["ale"], ["ale", "stew"], [], []]
-        assert "Possible now: no action" in line.last_prompt()
+            await line.say("more stew", then_ms=3000)
+            counts.append(len(line.seen("action")))
+        assert counts == [0, 1, 1, 1]
+        assert "You cannot do this now: sell item stew" in line.last_prompt()
         assert line.stack.asr.hints[-1].hotwords == ("ale", "stew")
+
+
+@on_virtual_clock
+async def test_an_event_may_lead_to_an_action_that_has_no_examples():
+    actions = {"alarm": {"say": "Guards!"}, "wave": {"examples": ["Wave."]}}
+    async with dial(PLAIN | {"actions": actions}) as line:
+        line.stack.llm.answer = {"calls": [{"do": "alarm"}]}
+        await line.send("event", text="A thief climbs in.", mode="react")
+        assert (await line.wait("reply.done"))["text"] == "Guards!"
+        assert line.values("action", "name") == ["alarm"]
+        assert "wave" not in str(line.stack.llm.schemas[-1])
+
+
+@on_virtual_clock
+async def test_a_flood_of_events_is_capped_and_merged():
+    async with dial() as line:
+        for number in range(150):
+            await line.send("event", text=f"Wolf {number // 2} howls far off.", mode="remember")
+        await line.ask("Hello")
+        assert line.last_prompt().count("Wolf 74 ") == 1 and len(line.last_prompt()) < 1200
 
 
 @on_virtual_clock
@@ -78,7 +95,7 @@ async def test_an_action_that_fails_at_dispatch_is_not_sent_and_the_reply_is_rem
 async def test_an_authored_line_and_fields_replace_the_models_words():
     agent = inn(say="One {item}, friend.") | {"fields": {"mood": {"enum": ["warm"]}}}
     async with dial(agent) as line:
-        line.stack.llm.answer = {"action": SELL_ALE["action"], "mood": "warm", "reply": "Mine."}
+        line.stack.llm.answer = SELL_ALE | {"mood": "warm"}
         assert (await line.ask("An ale"))["text"] == "One ale, friend."
         assert line.values("reply.started", "fields") == [{"mood": "warm"}]
 
@@ -87,7 +104,7 @@ async def test_an_authored_line_and_fields_replace_the_models_words():
     ("result", "said"),
     [
         ({"result": {"change": 2}}, "Your ale, and 2 back."),
-        ({"ok": False, "result": "the keg is dry"}, "Sorry, that didn't work: the keg is dry."),
+        ({"ok": False, "result": "the keg is dry"}, "Just talking."),
     ],
 )
 @on_virtual_clock
@@ -113,7 +130,7 @@ async def test_without_an_authored_line_the_model_answers_from_the_result_and_pa
         action_id = line.values("action", "id")[0]
         await line.send("action.result", id=action_id, result="last one", patch={"gold": 4})
         await line.wait("reply.done", 2)
-        assert line.last_prompt().endswith('(sell succeeded: "last one")')
+        assert line.last_prompt().count('(sell returned: "last one")\n(Tell them') == 1
         assert '"gold": 4' in line.last_prompt() and len(line.seen("action")) == 1
 
 
@@ -129,7 +146,7 @@ async def test_a_result_that_never_comes_fails_and_a_late_one_is_only_remembered
         await asyncio.sleep(5)
         assert len(line.seen("reply.started")) == 2
         await line.ask("Another ale")
-        assert "(sell succeeded)" in line.last_prompt() and len(line.seen("action")) == 2
+        assert "(sell succeeded)" in str(line.stack.llm.readings) and len(line.seen("action")) == 2
 
 
 @on_virtual_clock
@@ -277,6 +294,7 @@ async def test_an_import_drops_what_was_owed_to_the_old_conversation():
         assert line.values("error", "ref", code="conversation_replaced") == ["old"]
         await line.ask("One more")
         assert "succeeded" not in line.last_prompt() and '"gold": 4' in line.last_prompt()
+        await line.ask("An ale")
         assert len(line.seen("action")) == 2
 
 
@@ -294,9 +312,7 @@ async def test_no_jsonpath_runs_on_the_event_loop(monkeypatch):
 @on_virtual_clock
 async def test_an_action_that_is_removed_during_its_reply_is_not_sent():
     async with dial(inn()) as line:
-        line.stack.llm.answer = lambda _: (
-            SELL_ALE if len(line.stack.llm.prompts) == 1 else {"reply": "No."}
-        )
+        line.stack.llm.answer = SELL_ALE | {"reply": "No."}
         line.stack.tts.delay = 1
         await line.send("text", text="An ale")
         await asyncio.sleep(0.5)

@@ -10,7 +10,7 @@ from alembic import command
 from alembic.config import Config
 
 import antiphon
-from agent.deciding.history import Memory
+from agent.conversation.history import Memory
 from sessions.persistence.db import memories
 from sessions.persistence.db.calls import hash_of
 from sessions.persistence.db.database import FILE_NAME, MIGRATIONS
@@ -68,6 +68,16 @@ async def test_a_fact_outlives_a_restart_for_that_player_and_character_only(tmp_
         assert not await knows(server, agent=INN | {"id": "another"})
         for other in ("Ada", "ad%", 7, None):
             assert not await knows(server, player=other)
+
+
+async def test_memories_that_cannot_be_read_are_an_error(server, tmp_path):
+    async with visit(server) as call:
+        with closing(sqlite3.connect(tmp_path / FILE_NAME)) as database:
+            database.execute("DROP TABLE memories")
+        with pytest.raises(antiphon.CallError, match="database failed"):
+            await call.ask(QUESTION)
+    with pytest.raises(antiphon.CallError, match="database failed"):
+        await tell(server)
 
 
 async def test_nothing_is_kept_unless_the_agent_asks(server):

@@ -69,11 +69,11 @@ async def test_going_on_after_any_short_pause_gets_one_whole_reply_to_both_parts
 @on_virtual_clock
 async def test_speech_after_a_sent_action_is_not_joined_to_its_turn():
     async with dial(SHOP) as line:
-        nothing = {"action": None, "reply": "Fine."}
+        nothing = {"reply": "Fine."}
         line.stack.llm.answer = lambda heard: SELL_ALE if "ale" in heard else nothing
         await line.say("one ale", then_ms=1000)
         await line.say("thanks", then_ms=3000)
-        assert len(line.seen("action")) == 1 and '"sell"' in line.last_prompt()
+        assert len(line.seen("action")) == 1 and "sell item ale" in line.last_prompt()
 
 
 @pytest.mark.parametrize("sound", ["yeah", "um", "cough"])

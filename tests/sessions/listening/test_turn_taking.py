@@ -164,7 +164,7 @@ async def test_an_action_and_its_words_wait_for_the_hold():
 @on_virtual_clock
 async def test_taking_it_back_within_the_hold_sends_no_action():
     async with dial(SHOP) as line:
-        declined = {"action": None, "reply": "As you like."}
+        declined = {"reply": "As you like."}
         line.stack.llm.answer = lambda heard: declined if "no" in heard.split() else SELL_ALE
         await line.say("one ale", then_ms=600)
         await line.say("no thanks", then_ms=3000)

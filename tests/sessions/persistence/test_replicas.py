@@ -17,7 +17,7 @@ from alembic.migration import MigrationContext
 import antiphon
 from agent.audio.file_reader import wav_bytes
 from agent.audio.pcm import RATE, Sound
-from agent.deciding.history import ActionCall, CallerTurn
+from agent.conversation.history import ActionCall, CallerTurn
 from sessions.persistence.db import tables
 from sessions.persistence.db.database import Database
 from sessions.persistence.export import Importer

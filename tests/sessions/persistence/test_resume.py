@@ -31,9 +31,7 @@ FIXTURES = Path(__file__).parents[2] / "stored"
 async def server(tmp_path):
     async with app_server(await fake_stack(), data_dir=tmp_path) as server:
         server.llm = server.service.stack.llm
-        server.llm.answer = lambda heard: (
-            SELL_ALE if heard == "ale" else {"action": None, "reply": "Yes."}
-        )
+        server.llm.answer = lambda heard: SELL_ALE if heard == "ale" else {"reply": "Yes."}
         server.prompt = lambda: "\n".join(message.content for message in server.llm.prompts[-1])
         yield server
 
@@ -94,7 +92,7 @@ async def test_a_call_cut_mid_reply_keeps_its_history_state_and_voice(server, ha
             assert (await old.until("error"))["code"] == "superseded"
     numbers = [before["seq"], *(event["seq"] for event in new.events)]
     assert numbers == sorted(set(numbers))
-    assert all(part in server.prompt() for part in ("no more", '"item": "ale"', '"gold": 3'))
+    assert all(part in server.prompt() for part in ("no more", "sell item ale", '"gold": 3'))
 
 
 async def test_a_turn_that_had_no_reply_yet_is_answered_once_from_the_clients_state(server):
@@ -185,7 +183,8 @@ async def test_the_client_loses_and_repeats_nothing_however_it_is_cut(server):
             await call.send("action.result", id=actions[-1]["id"])
         await call.ask("hello")
     assert len(actions) == len({action["id"] for action in actions}) == 25
-    assert [message.content for message in server.llm.prompts[-1]].count("ale") == 25
+    lines = server.prompt().splitlines()
+    assert lines.count("ale") == lines.count("(You did this: sell item ale)") == 25
 
 
 @pytest.mark.parametrize("joined", [False, True])
@@ -193,7 +192,8 @@ async def test_a_long_conversation_goes_through_a_save_file(server, joined):
     said = [random.Random(n).randbytes(900).hex() for n in range(30)]
     async with wire(server, agent=SHOP, audio_out=None) as call:
         for text in said:
-            await call.send("event", text=text)
+            await call.send("text", text=text)
+            await call.until("reply.done")
         await call.send("session.export")
         parts = [await call.until("session.exported")]
         parts += [await call.until("session.exported") for _ in range(parts[0]["parts"] - 1)]

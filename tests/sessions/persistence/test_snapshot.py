@@ -2,7 +2,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.characters.rules import Action
-from agent.deciding.history import ActionCall, ActionResult, CallerTurn, CharacterTurn, GameEvent
+from agent.conversation.history import (
+    ActionCall,
+    ActionResult,
+    CallerTurn,
+    CharacterTurn,
+    GameEvent,
+)
 from sessions.persistence.snapshot import SavedCharacter, saved_entry
 
 texts = st.text(min_size=1, max_size=9) | st.just("(an aside)")

@@ -98,12 +98,12 @@ async def test_an_interrupted_confirmation_keeps_its_action_in_the_history():
         for _ in range(2):
             await line.send("action.result", id=action["id"], ok=False, patch={"gold": 2})
         await line.send("reply.cancel")
-        line.stack.llm.answer = {"action": None, "reply": "You are welcome."}
+        line.stack.llm.answer = {"reply": "You are welcome."}
         await line.wait("reply.done")
         await line.ask("Thanks")
         before, _, after = line.last_prompt().partition("An ale")
-        assert '"item": "ale"' in after and "coming up" not in before + after
-        assert after.count("(sell failed)") == 1 and '"gold": 2' in after
+        assert "sell item ale" in after and "coming up" not in before + after
+        assert after.count("(sell failed)") == 1 and '"gold": 2' in before + after
         with pytest.raises(NamedError, match="No recent action"):
             await line.send("action.result", id="other")
 
@@ -113,10 +113,9 @@ async def test_an_interrupted_confirmation_keeps_its_action_in_the_history():
     [
         "Sure! Here is your ale.",
         "",
-        '{"action": {"name": "sell", "args": {"item": "sword"}}, "reply": "Here."}',
-        '{"action": {"name": "rob", "args": {}}, "reply": "Here."}',
-        '{"action": {"name": "sell", "args": {"item": "ale"}}, "reply": "Here you are. And th',
-        '{"reply": "Here.", "action": {"name": "sell", "args": {"item": "ale"}}}',
+        '{"kind": "order"}',
+        '{"kind": "request", "calls": [{"do": "rob"}]}',
+        '{"calls": [{"do": "sell", "item": "ale"}]',
         '["reply"]',
     ],
 )
@@ -124,7 +123,7 @@ async def test_an_interrupted_confirmation_keeps_its_action_in_the_history():
 async def test_output_that_escapes_the_grammar_is_neither_spoken_nor_done(output):
     async with dial(SHOP) as line:
         line.stack.llm.answer = output
-        assert (await line.ask("An ale", ref=3))["status"] == "failed"
+        assert (await line.ask("Some of that ale", ref=3))["status"] == "failed"
         assert line.values("error", "code", ref=3) == ["bad_model_output"]
         assert not (line.seen("action") or line.seen("reply.text") or line.seen("audio"))
 
@@ -263,3 +262,12 @@ async def test_bulky_state_stays_in_the_prompts_head_until_it_changes():
             head, *_, last = (message.content for message in line.stack.llm.prompts[-1])
             places.append(["menu" in head, "menu" in last, '"gold": 2' in last])
         assert places == [[True, False, True], [False, True, True]]
+
+
+@on_virtual_clock
+async def test_a_large_state_is_narrowed_to_what_the_turn_names():
+    stock = [{"name": f"{a}x {b}y", "price": 9} for a in range(100, 130) for b in range(200, 230)]
+    async with dial(state={"gold": 7, "stock": stock}) as line:
+        await line.ask("How much is the 117x 221y?")
+        assert '"117x 221y"' in line.last_prompt() and '"gold": 7' in line.last_prompt()
+        assert len(line.last_prompt()) < 1200

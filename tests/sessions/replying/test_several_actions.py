@@ -23,9 +23,10 @@ def inn(max_actions=3, **sell):
 
 
 async def order(line, *items):
-    calls = [{"name": "sell", "args": {"item": item}} for item in items]
-    line.stack.llm.answer = {"action": calls, "reply": "All of it, coming up."}
-    await line.send("text", text="An order")
+    calls = [{"do": "sell", "item": item} for item in items]
+    line.stack.llm.answer = {"calls": calls, "reply": "Here is your ale."}
+    counts = (f"{items.count(item)} {item}" for item in dict.fromkeys(items))
+    await line.send("text", text=f"Make it {' and '.join(counts)}")
     return await line.wait("action")
 
 
@@ -65,10 +66,10 @@ async def test_nothing_more_is_sent_after_a_cancel_and_the_history_has_what_was(
     async with dial(inn()) as line:
         await order(line, "ale", "stew")
         await line.send("reply.cancel")
-        line.stack.llm.answer = {"action": [], "reply": "Well."}
+        line.stack.llm.answer = {"reply": "Well."}
         await asyncio.sleep(2)
         await line.ask("Hello")
-        assert sold(line) == ["ale"] and '{"item": "stew"}' not in line.last_prompt()
+        assert sold(line) == ["ale"] and "sell item stew" not in line.last_prompt()
 
 
 @on_virtual_clock
@@ -95,12 +96,9 @@ async def test_each_action_that_needs_a_result_waits_for_the_one_before():
 async def test_the_model_words_only_what_was_sent():
     async with dial(inn(say=None)) as line:
         first = await order(line, "ale", "stew")
-        line.stack.llm.answer = {"reply": "Here is your ale."}
         await line.send("action.result", id=first["id"], patch={"gold": 2})
-        assert (await line.wait("reply.done"))["text"] == "Here is your ale. No stew for you."
-        assert (
-            line.last_prompt().count("sell item ale") == 1 and "item stew" not in line.last_prompt()
-        )
+        assert (await line.wait("reply.done"))["text"] == "No stew for you. Here is your ale."
+        assert "done this: sell item ale." in line.last_prompt()
 
 
 @on_virtual_clock
@@ -109,13 +107,42 @@ async def test_the_models_own_choice_meets_the_rules_and_the_confirmation():
     async with dial(inn(1, rules=rules, confirm="One {item}, are you sure?")) as line:
         said = []
         for item in ("stew", "ale", "ale"):
-            line.stack.llm.answer = {
-                "action": {"name": "sell", "args": {"item": item}},
-                "reply": "Sold.",
-            }
-            said.append(((await line.ask("Please"))["text"], sold(line)))
+            line.stack.llm.answer = {"calls": [{"do": "sell", "item": item}]}
+            said.append(((await line.ask(f"Yes, {item}"))["text"], sold(line)))
         assert said == [
             ("The stew is off.", []),
             ("One ale, are you sure?", []),
             ("One ale.", ["ale"]),
         ]
+
+
+@on_virtual_clock
+async def test_a_correction_names_what_it_amends_and_an_undo_what_it_takes_back():
+    async with dial(inn(undo="No {item}, then."), state=STATE | {"gold": 9}) as line:
+        first = await order(line, "ale")
+        await line.wait("reply.done")
+        line.stack.llm.answer = {"kind": "correction", "calls": [{"do": "sell", "item": "stew"}]}
+        await line.ask("No, the stew.")
+        second = line.seen("action")[1]
+        assert (second["amends"], second["amended_args"]) == (first["id"], {"item": "ale"})
+        line.stack.llm.answer = {"kind": "undo", "reply": "There is nothing."}
+        said = [(await line.ask("Cancel that."))["text"] for _ in range(2)]
+        (undone,) = line.seen("action.undo")
+        assert (undone["id"], undone["args"]) == (second["id"], {"item": "stew"})
+        assert said == ["No stew, then.", "There is nothing."]
+        await line.send("action.result", id=undone["id"], patch={"gold": 12})
+        assert line.session.game.state["gold"] == 12
+
+
+@on_virtual_clock
+async def test_a_correction_that_needs_the_refund_undoes_first():
+    async with dial(inn(1, undo="No {item}, then.")) as line:
+        first = await order(line, "ale")
+        await line.send("action.result", id=first["id"], patch={"gold": 2})
+        await line.wait("reply.done")
+        line.stack.llm.answer = {"kind": "correction", "calls": [{"do": "sell", "item": "stew"}]}
+        await line.send("text", text="No, the stew.")
+        await line.wait("action.undo")
+        await line.send("state.patch", patch={"gold": 5})
+        assert (await line.wait("reply.done", 2))["text"] == "No ale, then. One stew."
+        assert line.values("action", "amends") == [None, None]

@@ -110,10 +110,13 @@ async def test_a_spoken_conversation_with_a_function_call_and_a_barge_in(real_se
         return np.pad(recording(text).at_rate(24_000), (4800, 48_000))
 
     async with realtime(real_server) as client:
-        await client.update(tools=[WEATHER], audio={"output": {"voice": "match"}})
+        # Left to choose, the tests' small model would call nothing.
+        voice = {"output": {"voice": "match"}}
+        await client.update(tools=[WEATHER], tool_choice="required", audio=voice)
         await client.speak(line("What is the weather like in Paris?"), live=True)
         (call,) = (await client.until("response.done"))["response"]["output"]
         assert (call["name"], json.loads(call["arguments"])) == ("get_weather", {"city": "Paris"})
+        await client.update(tool_choice="none")
         output = {"type": "function_call_output", "call_id": call["call_id"], "output": "Sunny."}
         await client.send("conversation.item.create", item=output)
         assert (await client.respond())["output"][0]["content"][0]["transcript"]
@@ -195,20 +198,17 @@ async def test_a_commit_alone_starts_no_response(server):
 async def test_a_function_call_waits_for_the_client_and_follows_tool_choice(server):
     async with realtime(server.url) as client:
         await client.update(tools=[SELL], output_modalities=["text"], instructions="Be a barman.")
-        server.llm.answer = SELL_ALE | {"action": [SELL_ALE["action"]]}
-        await client.add("An ale.")
+        server.llm.answer = SELL_ALE
+        await client.add("That ale will do.")
         (call,) = (await client.respond(tool_choice={"type": "function", "name": "sell"}))["output"]
-        assert server.llm.schemas[-1]["properties"]["action"]["minItems"] == 1
+        assert len(server.llm.schemas[-1]["properties"]["calls"]["items"]["anyOf"]) == 1
         output = {"type": "function_call_output", "call_id": call["call_id"], "output": "sold"}
         await client.send("conversation.item.create", item=output)
         server.llm.answer = {"reply": "Enjoy."}
         await client.respond(tool_choice="none", instructions="Be curt.")
         assert server.llm.prompts[-1][0].content.startswith("Be curt.")
-        assert server.said()[-1] == "(sell returned: sold)" and '"ale"' in server.said()[1]
-        server.llm.answer = {
-            "action": [{"name": "sell", "args": {"item": "gin"}}],
-            "reply": "Here.",
-        }
+        assert "(sell returned: sold)" in server.said()[-1].splitlines()
+        server.llm.answer = "Not JSON."
         await client.send("response.create")
         failed = (await client.until("response.done"))["response"]
     assert (failed["status"], failed["output"]) == ("failed", [])
@@ -219,7 +219,7 @@ async def test_a_function_call_waits_for_the_client_and_follows_tool_choice(serv
 async def test_calls_come_together_unless_the_client_forbids_it(server):
     async with realtime(server.url) as client:
         await client.update(tools=[SELL], output_modalities=["text"])
-        server.llm.answer = SELL_ALE | {"action": [SELL_ALE["action"]] * 2}
+        server.llm.answer = SELL_ALE
         await client.add("Two ales.")
         one, other = (await client.respond())["output"]
         assert one["name"] == other["name"] == "sell" and one["call_id"] != other["call_id"]
@@ -303,10 +303,10 @@ async def test_live_state_and_voice_events_come_only_when_asked_for(server):
     async with realtime(server.url, extra_query={"extensions": "1"}) as client:
         await client.update(tools=[tool], audio={"output": {"voice": "match"}})
         await client.send("antiphon.state.set", state={"stock": ["cider"]})
-        server.llm.answer = {"action": [], "reply": "Yes."}
+        server.llm.answer = {"reply": "Yes."}
         await client.speak(fake("hello", then_s=2))
         await client.until("response.done")
-    assert "cider" in json.dumps(server.llm.schemas[-1])
+    assert "cider" in str(server.llm.readings[-1])
     assert {"antiphon.voice.matched", "antiphon.reply.timing"} <= set(client.kinds())
 
 

@@ -11,7 +11,7 @@ from pydantic_core import from_json
 
 from agent.characters.definition import MAX_INSTRUCTION_CHARS
 from agent.characters.rules import Action
-from agent.deciding.history import (
+from agent.conversation.history import (
     ActionCall,
     ActionResult,
     CallerTurn,

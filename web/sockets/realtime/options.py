@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import re
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import (
@@ -23,7 +22,7 @@ from agent.characters.definition import MAX_ACTIONS, AgentDefinition, parse_agen
 from agent.characters.schemas import without_unknown_keywords
 from agent.characters.state import JsonObject
 from agent.errors import NamedError
-from agent.replies.stack import Stack
+from agent.stack import Stack
 from agent.text.languages import Language
 from sessions.conversation.characters import Policy
 from sessions.settings import TurnSettings
@@ -38,9 +37,6 @@ FORMATS: dict[str, tuple[Encoding, int]] = {
     "audio/pcma": ("alaw", 8000),
 }
 PATIENCE = {"low": 2.0, "medium": 1.0, "auto": 1.0, "high": 0.6}  # by eagerness
-LOOKUP_VERBS = re.compile(
-    r"(?i:get|fetch|look|lookup|find|search|check|query|retrieve|list|return|give|tell|report)s?(?![a-z])"
-)
 MAX_HOTWORD_CHARS = 2000
 
 Modalities = Annotated[
@@ -150,9 +146,9 @@ class Tool(Options):
 
     @property
     def action(self) -> dict[str, Any]:
-        lookup = bool(LOOKUP_VERBS.match(self.name) or LOOKUP_VERBS.match(self.description))
         parameters = without_unknown_keywords(self.parameters)
-        return {"description": self.description, "parameters": parameters, "lookup": lookup}
+        # A client does not say which tools answer questions, so the reader may try any.
+        return {"description": self.description, "parameters": parameters, "lookup": True}
 
 
 class NamedTool(Options):

@@ -10,8 +10,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from agent.characters.state import as_text
-from agent.replies.stack import Stack
 from agent.runtime.scheduler import Ticket
+from agent.stack import Stack
 from sessions.persistence.db.presets import put_preset
 from web.api.endpoint import Endpoint, json_body
 from web.service import Service

@@ -24,7 +24,7 @@ PASSAGE_S = 120  # within the aligner's range, and a 4,096-token context
 
 
 @dataclass(frozen=True)
-class Reading:
+class Hypothesis:
     raw: str = ""  # as the model wrote it, with the header unless the language was forced
     samples: int = 0
     transcript: Transcript = Transcript("")  # noqa: RUF009 (it is frozen)
@@ -84,7 +84,7 @@ class QwenRecognizer(Recognizer):
 
     async def read(
         self, audio: Samples, hints: Hints, ticket: Ticket, prefix: str = "", known: int = 0
-    ) -> Reading:
+    ) -> Hypothesis:
         """Decode all the audio. `prefix` is the answer so far, for its first `known` samples."""
         reading = await self._decode(audio, hints, ticket, prefix, known)
         if not may_be_echo(reading.transcript.text, hints.hotwords):
@@ -94,7 +94,7 @@ class QwenRecognizer(Recognizer):
         plain = unprompted.transcript
         if confirms(plain.text, reading.transcript.text):
             return reading
-        return Reading("", len(audio), replace(plain, language=hints.language or plain.language))
+        return Hypothesis("", len(audio), replace(plain, language=hints.language or plain.language))
 
     async def polish(self, transcript: Transcript) -> Transcript:
         if not self.options.itn:
@@ -104,7 +104,7 @@ class QwenRecognizer(Recognizer):
 
     async def _decode(
         self, audio: Samples, hints: Hints, ticket: Ticket, prefix: str = "", known: int = 0
-    ) -> Reading:
+    ) -> Hypothesis:
         unheard_s = (len(audio) - (known if prefix else 0)) / RATE
         raw = prefix + await self.decoder.complete(
             audio,
@@ -113,7 +113,7 @@ class QwenRecognizer(Recognizer):
             SPARE_TOKENS + math.ceil(unheard_s * TOKENS_PER_SECOND),
             ticket,
         )
-        return Reading(raw, len(audio), text.read_output(raw, hints.language))
+        return Hypothesis(raw, len(audio), text.read_output(raw, hints.language))
 
 
 class _Utterance(Utterance):
@@ -123,7 +123,7 @@ class _Utterance(Utterance):
         self._recognizer = recognizer
         self._hints = hints
         self._chunk = int(recognizer.options.chunk_s * RATE)
-        self._last = Reading()
+        self._last = Hypothesis()
 
     async def partial(self, audio: Samples, ticket: Ticket) -> Transcript:
         # Several new chunks are taken in one step: the steps between would be out of date.
@@ -138,7 +138,7 @@ class _Utterance(Utterance):
             reading = await self._step(audio, ticket, keep_at_least=1)
         return await self._recognizer.polish(reading.transcript)
 
-    async def _step(self, audio: Samples, ticket: Ticket, keep_at_least: int) -> Reading:
+    async def _step(self, audio: Samples, ticket: Ticket, keep_at_least: int) -> Hypothesis:
         last, prefix = self._last, ""
         is_fixed = last.samples // self._chunk >= self._recognizer.options.unfixed_chunks
         if is_fixed and last.transcript.text and last.raw:

@@ -16,21 +16,21 @@ from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 from llguidance import LLMatcher
 from llguidance.llamacpp import lltokenizer_from_vocab
 from numpy.typing import NDArray
-from scipy.special import softmax
 
 from agent.characters.schemas import compile_grammar
-from agent.engines.base import Message, PlainChatModel, PromptTooLong, Threaded
+from agent.engines.base import Message, PlainChatModel, PromptTooLong, Threaded, cache_key
 from agent.engines.llm.control_tokens import defuser
 from agent.engines.llm.llama_cpp.cache import PrefixCache
 from agent.engines.llm.llama_cpp.options import LlamaCppOptions
+from agent.engines.llm.templates import for_template
 from agent.engines.llm.weights import find_chat_weights
 from agent.errors import NamedError
-from agent.runtime.scheduler import Ticket
+from agent.runtime.scheduler import Priority, Ticket
 
-# Tokens between two chances to stop. Repacked weights take four at a time, and more are no faster.
-CPU_PROMPT_CHUNK = 4
+# Tokens between two chances to stop. Sixteen are read half as fast again as four, but a guess at
+# a call's next prompt must make way at once for the recogniser.
+CPU_PROMPT_CHUNK, CPU_IDLE_CHUNK = 16, 4
 GPU_PROMPT_CHUNK = 512
-LEAST_SHARE = 0.05
 # Values at 8 bits would need flash attention, which is a fifth slower on a CPU.
 SMALL_CACHE = {"type_k": llama_cpp.GGML_TYPE_Q8_0}
 TOP_K = 40
@@ -52,12 +52,11 @@ class EmbeddedLlama(Threaded, PlainChatModel):
 
     def load(self) -> None:
         weights = find_chat_weights(self._options.model, self._cache_dir)
-        self.model, self.notice = weights.name, weights.notice
+        self.model = weights.name
         try:
             self._llama = self._open(weights.path, SMALL_CACHE)
         except ValueError:  # its heads may have a size that 8 bits cannot hold
             self._llama = self._open(weights.path, {})
-        self.judge_by_size(llama_cpp.llama_model_n_params(self._llama.model), self._options.strong)
         version = f"{weights.path} {weights.path.stat().st_mtime_ns} {llama_cpp.__version__}"
         version += str(SMALL_CACHE)
         folder = self._cache_dir / "prompts" / hashlib.sha256(version.encode()).hexdigest()[:16]
@@ -85,7 +84,18 @@ class EmbeddedLlama(Threaded, PlainChatModel):
 
     async def prefill(self, messages: Sequence[Message], ticket: Ticket) -> None:
         prompt = await self.worker.run(ticket, lambda: self._open_prompt(messages))
-        await self._read(_cache_key(ticket.owner, messages), prompt, ticket)
+        key = cache_key(messages, ticket)
+
+        def steps() -> Iterator[str]:
+            if not ticket.is_shared:
+                yield from self._evaluate(key, ticket, prompt)
+            elif not self._cache.is_kept(prompt):
+                yield from self._evaluate(key, ticket, prompt)
+                self._cache.keep()
+
+        async with aclosing(self.worker.stream(ticket, steps)) as chunks:
+            async for _ in chunks:
+                pass
 
     def generate(
         self,
@@ -110,39 +120,16 @@ class EmbeddedLlama(Threaded, PlainChatModel):
         grammar = LLMatcher.grammar_from_regex(PARAGRAPH.format(more=max_chars - 1))
         return self.worker.stream(ticket, lambda: self._decode(messages, grammar, ticket, greedy))
 
-    async def likelihoods(
-        self, messages: Sequence[Message], opening: str, options: Sequence[str], ticket: Ticket
-    ) -> list[float]:
-        key = str(hash(tuple(messages)))  # every caller of an agent asks the same question
-        prompt = await self.worker.run(ticket, lambda: self.tokenize(messages, opening))
-        await self._read(key, prompt[:-1], ticket)
-
-        def weigh() -> list[float]:
-            spelled = [
-                self._llama.tokenize(self._defuse(each).encode(), add_bos=False) for each in options
-            ]
-            return self._weigh(key, prompt, spelled, 1.0)
-
-        return await self.worker.run(ticket, weigh) if options else []
-
-    async def _read(self, key: str, prompt: list[int], ticket: Ticket) -> None:
-        def steps() -> Iterator[str]:
-            if not ticket.is_shared:
-                yield from self._evaluate(key, prompt)
-            elif not self._cache.is_kept(prompt):
-                yield from self._evaluate(key, prompt)
-                self._cache.keep()
-
-        async with aclosing(self.worker.stream(ticket, steps)) as chunks:
-            async for _ in chunks:
-                pass
-
-    def _evaluate(self, key: str, tokens: list[int], *, for_logits: bool = False) -> Iterator[str]:
+    def _evaluate(
+        self, key: str, ticket: Ticket, tokens: list[int], *, for_logits: bool = False
+    ) -> Iterator[str]:
         """Yields between two chunks, where another conversation may take the model."""
         while True:
+            is_idle = ticket.priority is Priority.BACKGROUND and not ticket.is_shared
+            size = CPU_IDLE_CHUNK if is_idle and not self._options.gpu_layers else self._chunk
             done = self._cache.reuse(key, tokens[:-1] if for_logits else tokens)
-            self._eval(tokens[done : done + self._chunk])
-            if done + self._chunk >= len(tokens):
+            self._eval(tokens[done : done + size])
+            if done + size >= len(tokens):
                 return
             yield ""
 
@@ -151,26 +138,10 @@ class EmbeddedLlama(Threaded, PlainChatModel):
         llama_cpp.llama_set_n_threads(self._llama.ctx, threads, threads)
         self._llama.eval(tokens)
 
-    def _weigh(
-        self, key: str, prompt: list[int], options: list[list[int]], share: float
-    ) -> list[float]:
-        """Divides `share` among the options. The model is asked only where likely ones part."""
-        if len(options) == 1 or share < LEAST_SHARE or not all(options):
-            return [share / len(options)] * len(options)
-        firsts = list(dict.fromkeys(option[0] for option in options))
-        chances = np.ones(1)
-        if len(firsts) > 1:
-            self._eval(prompt[self._cache.reuse(key, prompt[:-1]) :])
-            chances = softmax(self._logits()[firsts])
-        shares = {}
-        for first, chance in zip(firsts, chances, strict=True):
-            rests = [option[1:] for option in options if option[0] == first]
-            shares[first] = iter(self._weigh(key, [*prompt, first], rests, share * float(chance)))
-        return [next(shares[option[0]]) for option in options]
-
-    def tokenize(self, messages: Sequence[Message], opening: str = "") -> list[int]:
+    def tokenize(self, messages: Sequence[Message]) -> list[int]:
+        messages = for_template(messages, self._llama.metadata["tokenizer.chat_template"])
         chat: Any = [{"role": m.role, "content": self._defuse(m.content)} for m in messages]
-        text = self._template(messages=chat, enable_thinking=False).prompt + self._defuse(opening)
+        text = self._template(messages=chat, enable_thinking=False).prompt
         tokens = self._llama.tokenize(text.encode(), add_bos=False, special=True)
         room = self._options.context - self._options.max_tokens
         if len(tokens) > room:
@@ -191,7 +162,7 @@ class EmbeddedLlama(Threaded, PlainChatModel):
         prompt, temperature = self.tokenize(messages), 0 if greedy else self._options.temperature
         grammar = LLMatcher(self._grammar_tokenizer, source, log_level=0)
         to_text = codecs.getincrementaldecoder("utf-8")(errors="replace").decode
-        key, written = _cache_key(ticket.owner, messages), 0
+        key, written = cache_key(messages, ticket), 0
         while not grammar.is_stopped() and written < self._options.max_tokens:
             # Tokens that the grammar forces need no logits: they join the next batch.
             tokens = grammar.compute_ff_tokens()
@@ -201,7 +172,7 @@ class EmbeddedLlama(Threaded, PlainChatModel):
                 allowed = np.frombuffer(grammar.compute_logit_bias(), np.uint8)
                 if grammar.is_error():
                     break
-                yield from self._evaluate(key, prompt, for_logits=True)
+                yield from self._evaluate(key, ticket, prompt, for_logits=True)
                 tokens = [self._sample(allowed, temperature)]
                 if tokens == [self._grammar_tokenizer.eos_token]:
                     return
@@ -243,8 +214,3 @@ class EmbeddedLlama(Threaded, PlainChatModel):
         if token < 0:
             return ""
         return self._llama.detokenize([token], special=True).decode(errors="replace")
-
-
-def _cache_key(owner: str, messages: Sequence[Message]) -> str:
-    """An owner may go back and forth between chats that open differently."""
-    return f"{owner} {hash(messages[1]) if len(messages) > 2 else ''}"

@@ -11,8 +11,8 @@ from agent.engines.options import (
 
 
 class LlamaCppOptions(SamplingOptions):
-    model: str | None = None  # the default model, which alone may fall back
+    model: str = "HuggingFaceTB/SmolLM3-3B"
     context: int = Field(4096, ge=512)
     gpu_layers: int = Field(0, ge=-1)
-    cache_mb: int = Field(192, ge=0)
+    cache_mb: int = Field(512, ge=0)
     threads: Threads

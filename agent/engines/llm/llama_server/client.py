@@ -14,11 +14,12 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from agent.characters.schemas import decodable
-from agent.engines.base import STRONG_FROM_PARAMETERS, ChatModel, Message, PromptTooLong
+from agent.engines.base import ChatModel, Message, PromptTooLong, cache_key
 from agent.engines.llm.chat_stream import CHAT, read_answer
 from agent.engines.llm.control_tokens import defuse_any
 from agent.engines.llm.llama_server.options import LlamaServerOptions
 from agent.engines.llm.llama_server.process import LlamaProcess
+from agent.engines.llm.templates import for_template
 from agent.engines.llm.weights import find_chat_weights
 from agent.engines.remote import Refused, Remote
 from agent.errors import NamedError
@@ -65,11 +66,8 @@ class LlamaServer(ChatModel):
         with self._remote.expecting("/props"):
             self._context = int(properties["default_generation_settings"]["n_ctx"])
             slots = int(properties["total_slots"])
+            self._template = str(properties.get("chat_template", ""))
             self.model = name or PureWindowsPath(properties["model_path"]).name  # either slash
-        models = await self._remote.json("GET", "/v1/models")
-        with self._remote.expecting("/v1/models"):
-            about = models["data"][0].get("meta") or {}  # a proxy may leave it out
-            self.judge_by_size(about.get("n_params", STRONG_FROM_PARAMETERS), self._options.strong)
         self._slots = Slots(slots)
         self.details = {"context": self._context, "slots": slots}
 
@@ -86,7 +84,7 @@ class LlamaServer(ChatModel):
 
     async def prefill(self, messages: Sequence[Message], ticket: Ticket) -> None:
         chat = await self._chat(messages)
-        with self._slots.held_by(ticket.owner) as slot:
+        with self._slots.held_by(cache_key(messages, ticket)) as slot:
             await self._remote.json("POST", CHAT, json=chat | {"id_slot": slot, "max_tokens": 0})
 
     async def generate(
@@ -105,7 +103,7 @@ class LlamaServer(ChatModel):
             "response_format": {"type": "json_schema", "json_schema": {"schema": schema}},
         }
         try:
-            with self._slots.held_by(ticket.owner) as slot:
+            with self._slots.held_by(cache_key(messages, ticket)) as slot:
                 request["id_slot"] = slot
                 async with self._remote.stream("POST", CHAT, json=request) as response:
                     async for text in read_answer(response, self._remote):
@@ -121,6 +119,7 @@ class LlamaServer(ChatModel):
 
     async def _chat(self, messages: Sequence[Message]) -> dict[str, Any]:
         """The request's common part. The server would let a prompt leave no room to answer."""
+        messages = for_template(messages, self._template)
         contents = [defuse_any(message.content) for message in messages]
         chat = {
             "messages": [

@@ -21,7 +21,7 @@ namespace Antiphon
         public SkinnedMeshRenderer face;
         [Tooltip("Blend shapes are found by this and a viseme's name.")] public string shapePrefix = "viseme_";
         public UnityEvent<string> heard = new UnityEvent<string>(), said = new UnityEvent<string>(), failed = new UnityEvent<string>();
-        [Tooltip("The action's name, and its arguments as JSON.")] public UnityEvent<string, string> acted = new UnityEvent<string, string>();
+        [Tooltip("The action's name, and its arguments as JSON.")] public UnityEvent<string, string> acted = new UnityEvent<string, string>(), undone = new UnityEvent<string, string>();
 
         /// <summary>Set it before Start. Fetch tokens from your own server.</summary>
         public Func<Task<string>> Token;
@@ -47,6 +47,7 @@ namespace Antiphon
             Call.ReplyText += clause => said.Invoke(clause.Text);
             Call.Error += error => failed.Invoke(error.Message);
             Call.Closed += error => { if (error != null) failed.Invoke(error.Message); };
+            Call.Undone += action => undone.Invoke(action.Name, action.Args.ToString());
             Call.Received += each => { if (each.Type == "action") acted.Invoke(each.Fields.Text("name"), each.Fields.Object("args").ToString()); };
         }
 

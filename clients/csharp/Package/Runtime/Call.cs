@@ -44,6 +44,8 @@ namespace Antiphon
         public event Action<ReplyStarted> ReplyStarted;
         public event Action<ReplyText> ReplyText;
         public event Action<ReplyDone> ReplyDone;
+        /// <summary>The caller took this action back. Reverse it, and send the new state.</summary>
+        public event Action<GameAction> Undone;
         public event Action<CallException> Error;
         public event Action Reconnecting;
         /// <summary>With null, if <see cref="Dispose"/> did it.</summary>
@@ -121,7 +123,7 @@ namespace Antiphon
         void Arrive(Json message)
         {
             Playback.Follow(message);
-            if (events.Count < MaxWaitingEvents || message.Text("type") is "action" or "close") events.Enqueue(message);
+            if (events.Count < MaxWaitingEvents || message.Text("type") is "action" or "action.undo" or "close") events.Enqueue(message);
         }
 
         void Raise(Json message)
@@ -136,6 +138,7 @@ namespace Antiphon
                 case "reply.text": ReplyText?.Invoke(As<ReplyText>()); break;
                 case "reply.done": ReplyDone?.Invoke(As<ReplyDone>()); break;
                 case "action": _ = Act(As<GameAction>()); break;
+                case "action.undo": Undone?.Invoke(As<GameAction>()); break;
                 case "error": Error?.Invoke(Failure()); break;
                 case "reconnecting": Reconnecting?.Invoke(); break;
                 case "close": Closed?.Invoke(message.Text("code") == null ? null : Failure()); break;

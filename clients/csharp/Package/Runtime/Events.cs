@@ -51,6 +51,7 @@ namespace Antiphon
         public string Name => Fields.Text("name");
         public Json Args => Fields.Object("args");
         public string Amends => Fields.Text("amends");
+        public Json AmendedArgs => Fields.Object("amended_args");
     }
 
     public sealed class ActionResult

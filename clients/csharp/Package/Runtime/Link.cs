@@ -198,10 +198,12 @@ namespace Antiphon
             seq = message.Number("seq");
             if (type == "transcript" || type == "error")
                 lock (gate) unheard.RemoveAll(turn => Equals(turn["ref"], message.Get("ref")));
-            if (type == "action")
+            if (type is "action" or "action.undo")
             {
-                if (actions.Contains(message.Text("id"))) return;
-                Remember(actions, message.Text("id"));
+                if (actions.Contains(type + message.Text("id"))) return;
+                Remember(actions, type + message.Text("id"));
+                // Sent again, an action's result would pass for that of its undoing.
+                lock (gate) results.RemoveAll(result => result.Text("id") == message.Text("id"));
             }
             var isPassing = message.Flag("fatal") && Passing.Contains(message.Text("code"));
             if (!isPassing && message.Text("ref") != "client-ping") onEvent(message);

@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 from agent.characters.rules import Action
 
+MAX_EVENT_CHARS = 800  # in a row, in a prompt. A CPU reads them in about eight seconds
+
 
 @dataclass(frozen=True)
 class _Entry:
@@ -35,7 +37,8 @@ class ActionResult(_Entry):
 
     @property
     def text(self) -> str:
-        verb = {True: "succeeded", False: "failed", None: "returned"}[self.ok]
+        is_bare = self.ok and self.detail is None
+        verb = "failed" if self.ok is False else "succeeded" if is_bare else "returned"
         return f"({self.name} {verb}{'' if self.detail is None else f': {self.detail}'})"
 
 
@@ -49,6 +52,7 @@ class CharacterTurn(_Entry):
     speech: str  # as far as it was heard
     fields: dict[str, Any] = field(default_factory=dict)
     unfinished: Action | None = None  # the action whose missing argument this asks for
+    refused: tuple[Action, ...] = ()
 
 
 Input = CallerTurn | GameEvent | ActionResult
@@ -61,6 +65,36 @@ def older_half(history: tuple[Entry, ...]) -> int:
     while cut < len(history) and not isinstance(history[cut], Input):
         cut += 1
     return cut
+
+
+def without_floods(history: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    """Of the events between two replies, the newest that fit, and each only once."""
+    kept: list[Entry] = []
+    events: list[Entry] = []
+    room = MAX_EVENT_CHARS
+    for entry in reversed(history):
+        if isinstance(entry, CharacterTurn | CallerTurn):
+            events, room = [], MAX_EVENT_CHARS
+        elif isinstance(entry, GameEvent):
+            if entry in events or ((room := room - len(entry.text)) < 0 and events):
+                continue
+            events.append(entry)
+        kept.append(entry)
+    return tuple(reversed(kept))
+
+
+def standing(history: tuple[Entry, ...]) -> list[ActionCall]:
+    """The actions that were sent, and have not failed or been corrected or taken back since."""
+    calls: list[ActionCall] = []
+    for entry in history:
+        if isinstance(entry, ActionCall):
+            gone = entry.action.undoes or entry.action.amends
+            calls = [each for each in calls if not gone or each.id != gone]
+            calls += [] if entry.action.undoes else [entry]
+        elif isinstance(entry, ActionResult) and entry.ok is False:
+            failed = [each for each in calls if each.action.name == entry.name][-1:]
+            calls = [each for each in calls if not any(each is other for other in failed)]
+    return calls
 
 
 @dataclass(frozen=True)

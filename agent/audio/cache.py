@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import OrderedDict
 from collections.abc import AsyncGenerator, Callable, Hashable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
+
+from cachetools import LRUCache
 
 from agent.audio.pcm import Sound
 
@@ -13,13 +14,14 @@ MAX_SECONDS = 300  # about 26 MB at Piper's rate
 
 class AudioCache:
     def __init__(self) -> None:
-        self._lines: OrderedDict[Hashable, list[Sound]] = OrderedDict()
+        self._lines: LRUCache[Hashable, list[Sound]] = LRUCache(
+            MAX_SECONDS, lambda line: sum(sound.seconds for sound in line)
+        )
 
     async def speak(
         self, key: Hashable, synthesize: Callable[[], AsyncGenerator[Sound]]
     ) -> AsyncGenerator[Sound]:
         if key in self._lines:
-            self._lines.move_to_end(key)
             for sound in self._lines[key]:
                 yield sound
             return
@@ -28,6 +30,5 @@ class AudioCache:
             async for sound in sounds:
                 made.append(sound)
                 yield sound
-        self._lines[key] = made
-        while sum(sound.seconds for line in self._lines.values() for sound in line) > MAX_SECONDS:
-            self._lines.popitem(last=False)
+        with suppress(ValueError):  # it is longer than the cache
+            self._lines[key] = made

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import date, datetime, time
-from functools import cached_property
+from datetime import UTC, date, datetime, time, timedelta
+from functools import cached_property, reduce
 from typing import Any, Literal
 
 import regex
 
 from agent.characters.schemas import Schema
-from agent.deciding.values.mentions import words_of
+from agent.deciding.values.dates import unit_of
+from agent.deciding.values.mentions import folded_words
 
 Kind = Literal["enum", "number", "boolean", "date", "time", "date-time", "text", "other"]
 
 _DATE_FORMAT = regex.compile(r"(?i)(?:(?:YYYY|MM|DD)[-/.]){2}(?:YYYY|MM|DD)")
 _DATE_TIME_HINT = regex.compile(r"(?i)(?:\d{4}-\d\d-\d\d|YYYY-MM-DD)[T ](?:\d\d|HH):")
-_QUOTED = regex.compile(r"""(?<!\w)['"‘“]([^'"’”]+)['"’”](?!\w)""")
+COUNTS = ("count", "quantity", "qty", "amount")  # as arguments' names
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,20 +47,26 @@ class Slot:
         return _values(self.schema.get("items") if self.is_list else self.schema)
 
     @property
-    def examples(self) -> list[str]:
-        """Values that the author shows, which a model is apt to copy."""
-        return [*map(str, self.schema.get("examples", ())), *_QUOTED.findall(self.description)]
+    def is_count(self) -> bool:
+        return self.kind == "number" and self.path[-1].lower() in COUNTS
 
-    def inner(self, name: str, schema: Any) -> Slot:
-        """An item of this list, or a field of this object."""
-        schema = _without_null(schema if isinstance(schema, dict) else {})
-        return Slot((*self.path, name), schema, False, _kind(name, schema))
+    @property
+    def takes_digits(self) -> bool:
+        """As text. A model that is denied a number there writes nonsense."""
+        return self.kind == "text" or any(isinstance(v, str) and v.isdigit() for v in self.values)
+
+    @cached_property
+    def unit(self) -> timedelta | None:
+        """Of a number that is a length of time, by its name or its description."""
+        words = folded_words(f"{self.name} {self.description}") if self.kind == "number" else []
+        return next(filter(None, (unit_of(word) for word in words if word.endswith("s"))), None)
 
     def written(self, value: date | time) -> str:
         """In the format that the schema or the description asks for; ISO 8601 otherwise."""
         if isinstance(value, datetime):
-            zoned = self.schema.get("format") or regex.search(r"(?i)(\d|SS)Z", self.description)
-            return value.isoformat() + ("Z" if zoned else "")
+            if regex.search(r"(?i)(\d|SS)Z", self.description):
+                return value.astimezone(UTC).isoformat().replace("+00:00", "Z")
+            return (value.astimezone() if self.schema.get("format") else value).isoformat()
         if isinstance(value, time):
             seconds = self.schema.get("format") or "MM:SS" in self.description.upper()
             return value.isoformat("seconds" if seconds else "minutes")
@@ -79,6 +86,27 @@ def slots_of(schema: Schema, path: tuple[str, ...] = (), required: bool = True) 
             yield from slots_of(child, (*path, name), needed)
         else:
             yield Slot((*path, name), child, needed, _kind(name, child))
+
+
+def flat(args: dict[str, Any], slots: Iterable[Slot]) -> dict[str, Any]:
+    """The values that are given, by their slots' names."""
+    values = {}
+    for slot in slots:
+        value: Any = args
+        for key in slot.path:
+            value = value.get(key) if isinstance(value, dict) else None
+        if value is not None:
+            values[slot.name] = value
+    return values
+
+
+def nested(values: dict[str, Any], slots: Iterable[Slot]) -> dict[str, Any]:
+    args: dict[str, Any] = {}
+    for slot in slots:
+        if slot.name in values:
+            parent = reduce(lambda node, key: node.setdefault(key, {}), slot.path[:-1], args)
+            parent[slot.path[-1]] = values[slot.name]
+    return args
 
 
 def with_nulls(args: dict[str, Any], schema: Schema) -> dict[str, Any]:
@@ -129,14 +157,15 @@ def _kind(name: str, schema: Schema) -> Kind:
     kind = schema.get("type", "string")
     if kind == "boolean":
         return "boolean"
-    if "enum" in schema or _values(schema.get("items") if kind == "array" else schema):
+    listed = schema.get("items") if kind == "array" else schema
+    if isinstance(listed, dict) and ("enum" in listed or _values(listed)):
         return "enum"
     if kind in ("integer", "number"):
         return "number"
     if kind != "string" or _branches(schema):
         return "other"
     # Authors often name the format in the argument's name or description instead of `format`.
-    named = schema.get("format") or "".join(word.text for word in words_of(name)[-1:])
+    named = schema.get("format") or "".join(folded_words(name)[-1:])
     described = schema.get("description", "")
     if named in ("date-time", "datetime") or _DATE_TIME_HINT.search(described):
         return "date-time"

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import OrderedDict
 from contextlib import aclosing
+
+from cachetools import LRUCache
 
 from agent.characters.rules import closed_object
 from agent.characters.schemas import checked_json
@@ -15,21 +16,19 @@ from agent.text.languages import language_name
 
 MAX_KEPT = 1000
 MAX_CHARS = 300  # a longer line is spoken as written
-SHOWN = ("cannot", "not_done")
+SHOWN = ("failed", "fallback")
 
 
 class Translator:
     def __init__(self, llm: ChatModel) -> None:
         self._llm = llm
-        self._kept: OrderedDict[tuple[str, str], str] = OrderedDict()
+        self._kept: LRUCache[tuple[str, str], str] = LRUCache(MAX_KEPT)
 
     async def text(self, line: Line, language: str, ticket: Ticket) -> str:
         if line.language in (None, language) or not 0 < len(line.text) <= MAX_CHARS:
             return line.text
         key = (line.text, language)
-        self._kept[key] = text = self._kept.pop(key, None) or await self._translate(*key, ticket)
-        if len(self._kept) > MAX_KEPT:
-            self._kept.popitem(last=False)
+        self._kept[key] = text = self._kept.get(key) or await self._translate(*key, ticket)
         return text
 
     async def _translate(self, text: str, language: str, ticket: Ticket) -> str:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import asyncio
 import logging
 
+from agent.audio.cache import AudioCache
+from agent.conversation.translation import Translator
 from agent.deciding.decider import Decider
 from agent.engines.engine_set import EngineSet
 from agent.engines.native import release_freed_memory
 from agent.recall.recaller import Recaller
-from agent.replies.audio_cache import AudioCache
-from agent.replies.translation import Translator
 from agent.text.languages import identify
 from agent.text.spoken import as_spoken
 from agent.voices.library import VoiceLibrary
@@ -23,9 +23,8 @@ class Stack(EngineSet):
         await asyncio.gather(super().start(), asyncio.to_thread(_load_text_tools))
         self.audio_cache = AudioCache()
         self.translator = Translator(self.llm)
-        self.decider = Decider(self.llm, self.grounding, self.cache_dir)
-        await self.decider.start()
-        self.recaller = Recaller(self.decider.interpreter, self.grounding, self.cache_dir)
+        self.decider = Decider(self.llm, self.grounding)
+        self.recaller = Recaller(self.grounding, self.cache_dir)
         release_freed_memory()
         for role, model in self.models.items():
             log.info("%s: %s", role, model)

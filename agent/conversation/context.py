@@ -1,0 +1,79 @@
+"""What a reply is made from. All of it is frozen, so a draft can be checked against it."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from agent.characters.definition import CharacterDefinition
+from agent.characters.rules import Action, Moves, Rules
+from agent.conversation.history import ActionResult, CallerTurn, CharacterTurn, Entry, Input, Memory
+from agent.text.clauses import ends_question, sentences_of
+
+UNPROMPTED = "(It is your turn to speak.)"
+
+
+@dataclass(frozen=True)
+class Trigger:
+    """Why the character speaks."""
+
+    entry: Input | None = None  # what it answers
+    may_act: bool = False
+    must_act: bool = False
+    line: str | None = None  # spoken as written, in place of the model's words
+    caller: str | None = None  # the enrolled name of whoever speaks
+
+    @property
+    def from_caller(self) -> bool:
+        return isinstance(self.entry, CallerTurn)
+
+    @property
+    def text(self) -> str:
+        return self.entry.text if self.entry else "" if self.line else UNPROMPTED
+
+
+@dataclass(frozen=True)
+class Context:
+    rules: Rules
+    history: tuple[Entry, ...]
+    state: dict[str, Any]
+    trigger: Trigger
+    language: str = "en"  # as it was declared, or else last heard
+    changed: frozenset[str] = frozenset()  # the state's keys that have changed in this call
+    # Reads them, oldest first. None if this character keeps none.
+    memories: Callable[[], Awaitable[list[Memory]]] | None = field(default=None, compare=False)
+
+    @property
+    def character(self) -> CharacterDefinition:
+        return self.rules.character
+
+    async def moves(self) -> Moves:
+        cached = self.rules.cached(self.state)
+        return cached or await asyncio.to_thread(self.rules.moves, self.state)
+
+    @property
+    def topic(self) -> str:
+        """The words to answer. A result that says nothing leaves them the caller's."""
+        entry = self.trigger.entry
+        is_bare = isinstance(entry, ActionResult) and entry.ok and entry.detail is None
+        asked = [each.text for each in self.history if is_bare and isinstance(each, CallerTurn)]
+        return asked[-1] if asked else self.trigger.text
+
+    @property
+    def last_answer(self) -> CharacterTurn:
+        """What the character said just before this turn. It is empty if the caller spoke last."""
+        said = [entry for entry in self.history if isinstance(entry, CharacterTurn | CallerTurn)]
+        return said[-1] if said and isinstance(said[-1], CharacterTurn) else CharacterTurn("")
+
+    @property
+    def question(self) -> str | None:
+        """The one that the character has just ended on."""
+        return next(filter(ends_question, sentences_of(self.last_answer.speech)[-1:]), None)
+
+    @property
+    def pending(self) -> Action | None:
+        """The request that the character has just asked about, if the caller heard it ask."""
+        asked = self.last_answer.unfinished if self.last_answer.speech else None
+        return asked if asked and asked.name in self.character.actions else None

@@ -1,1 +1,0 @@
-"""An action's arguments, from the caller's words."""

@@ -1,1 +1,0 @@
-"""Which action a sentence asks for, if any."""

@@ -1,0 +1,174 @@
+"""The second judge: what of the reader's answers stands, by the encoder and the evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from agent.characters.rules import Move, Moves
+from agent.conversation.context import Context
+from agent.conversation.history import ActionCall
+from agent.deciding import corrections, reader_prompt
+from agent.deciding.evidence import Evidence, is_brief
+from agent.deciding.plan import Kind, Request
+from agent.deciding.ranking import shortlist
+from agent.deciding.reader import Reader
+from agent.deciding.review import missing
+from agent.deciding.slots import flat, slots_of
+from agent.deciding.values.mentions import folded_words
+from agent.text.clauses import ends_question
+
+# Scores of the encoder.
+NEAR = 0.6  # a turn this like an action's examples may ask for it, whatever kind it seems
+FAR = 0.4  # one less like them does not, unless it goes on with what was said
+AHEAD = 0.1  # by this much, the encoder's choice of two like actions beats the reader's
+
+
+def needs_restating(kind: Kind, context: Context) -> bool:
+    """A brief turn is clear as it stands, unless it may accept an offer."""
+    if context.pending or kind not in (Kind.REQUEST, Kind.CORRECTION, Kind.REMARK):
+        return False
+    return context.question is not None or not (kind is Kind.REMARK or is_brief(context))
+
+
+class Judge:
+    """Of one turn."""
+
+    def __init__(
+        self,
+        reader: Reader,
+        evidence: Evidence,
+        context: Context,
+        moves: Moves,
+        scores: dict[str, float],
+    ) -> None:
+        self.remarks: list[str] = []  # for the trace
+        self._reader, self._evidence, self._context = reader, evidence, context
+        self._moves, self._scores = moves, scores
+        self._shown = shortlist(context, moves, scores)
+
+    async def requests(self, kind: Kind) -> list[Request]:
+        context = self._context
+        is_fresh = not (self._done or context.pending or context.last_answer.refused)
+        if kind is Kind.CORRECTION and is_fresh:  # there is nothing to correct
+            kind = Kind.REMARK
+        among = [move for move in self._shown if self._may_ask_for(kind, move)]
+        requests = await self._read(among) if among else []
+        if requests and (rivals := self._rivals(requests, among)):
+            self.remarks.append(f"Read again, for {', '.join(move.name for move in rivals)}.")
+            again = await self._read(rivals, again=True)
+            requests = again if again and not any(map(self._lacks, again)) else requests
+        if not context.trigger.must_act:
+            requests = [each for each in requests if self._is_asked_for(each, kind)]
+        if kind is Kind.UNDO and not requests:
+            return corrections.undoing(context)
+        if kind is Kind.CORRECTION:
+            requests = corrections.amending(requests, context)
+        return [self._going_on(request, kind) for request in requests]
+
+    def _may_ask_for(self, kind: Kind, move: Move) -> bool:
+        context, definition = self._context, move.definition
+        is_near = self._scores[move.name] >= NEAR
+        if context.trigger.must_act or kind is Kind.CORRECTION:
+            return True
+        if kind is Kind.REQUEST:
+            return bool(self._reader.order) or is_near or not needs_restating(kind, context)
+        if kind is Kind.EVENT:  # only a description can say that an event calls for it
+            return not (definition.lookup or definition.examples)
+        if kind is Kind.REFUSAL:
+            return False
+        if kind is Kind.UNDO:  # "cancel booking 12" may be an action of its own
+            return is_near and all(call.action.name != move.name for call in self._done)
+        if context.pending and context.pending.name == move.name:  # an answer is any kind
+            is_aside = kind is Kind.QUESTION and "?" in context.trigger.text
+            return definition.lookup or (bool(missing(move, context.pending.args)) and not is_aside)
+        if kind is Kind.QUESTION:
+            return definition.lookup or (is_near and any(map(ends_question, definition.examples)))
+        if kind is Kind.LATER:
+            kinds = {slot.kind for slot in slots_of(move.conceivable)}
+            is_timed = any(slot.unit for slot in slots_of(move.conceivable))
+            return (
+                definition.lookup or is_timed or bool(kinds & {"date", "time", "date-time", "text"})
+            )
+        return is_near or not definition.examples
+
+    async def _read(self, among: Sequence[Move], *, again: bool = False) -> list[Request]:
+        written = await self._reader.calls(self._shown, among, again=again)
+        calls = [call for at, call in enumerate(written) if call not in written[:at]]
+        requests: list[Request] = []
+        for call in calls:
+            others = [each for each in calls if each is not call]
+            request = await self._evidence.request(call, self._moves.all[call.name], others)
+            is_surplus = requests and not request.unknown and self._lacks(request)
+            if not is_surplus and all(request.action != each.action for each in requests):
+                requests.append(request)
+        return requests
+
+    def _rivals(self, requests: list[Request], among: Sequence[Move]) -> list[Move]:
+        """The actions to choose among, if the encoder doubts the reader's first choice."""
+        first, scores = requests[0], self._scores
+        chosen, pending = self._moves.all[first.action.name], self._context.pending
+        if len({each.action.name for each in requests}) > 1 or (
+            pending and pending.name == chosen.name
+        ):
+            return []
+        others = [move for move in among if move is not chosen]
+        lead = {move.name: scores[move.name] - scores[chosen.name] for move in others}
+        ahead = [m for m in others if lead[m.name] >= AHEAD and scores[m.name] >= NEAR]
+        if self._lacks(first):
+            easier = (m for m in others if lead[m.name] > -AHEAD and _needs(m) <= _needs(chosen))
+            return ahead or ([] if first.action.args else list(easier))
+        return [move for move in ahead if _needs(move) == _needs(chosen)]
+
+    def _is_asked_for(self, request: Request, kind: Kind) -> bool:
+        action, context = request.action, self._context
+        move, lacks = self._moves.all[action.name], self._lacks(request)
+        if move.definition.lookup or (context.pending and context.pending.name == action.name):
+            return True
+        if _is_reverse(self._reader.order or context.trigger.text, action.name):
+            self.remarks.append(f"The words ask for the reverse of {action.name}.")
+            return False
+        if kind is Kind.REMARK and lacks:  # a question about it would take over the talk
+            return False
+        if request.unknown:  # it is only refused
+            return True
+        may_lean = is_brief(context) or kind is Kind.CORRECTION
+        goes_on = may_lean and not lacks and any(c.action.name == action.name for c in self._done)
+        # A number or a text is evidence in itself, and makes the words less like any example.
+        slots = list(slots_of(move.conceivable))
+        is_free = any(s.kind != "enum" and s.name in flat(action.args, slots) for s in slots)
+        if (
+            move.definition.examples
+            and self._scores[action.name] < FAR
+            and not (goes_on or is_free)
+        ):
+            self.remarks.append(f"The words are too far from {action.name}.")
+            return False
+        return True
+
+    def _going_on(self, request: Request, kind: Kind) -> Request:
+        """With a request that was asked about. Both of the reader's answers must make a yes."""
+        action, pending = request.action, self._context.pending
+        if not (pending and pending.name == action.name and not action.undoes):
+            return request
+        was_whole = not missing(self._moves.all[action.name], pending.args)
+        agrees = was_whole and kind is Kind.REQUEST and pending.args | action.args == pending.args
+        action = pending if agrees else replace(action, amends=action.amends or pending.amends)
+        return replace(request, action=action, is_confirmed=agrees)
+
+    def _lacks(self, request: Request) -> bool:
+        return bool(missing(self._moves.all[request.action.name], request.action.args))
+
+    @property
+    def _done(self) -> list[ActionCall]:
+        return corrections.latest(reader_prompt.recent(self._context))
+
+
+def _is_reverse(text: str, name: str) -> bool:
+    """Both the model and the encoder take "lock" for "unlock", and "equip" for "unequip"."""
+    said, own = set(folded_words(text)), set(folded_words(name))
+    return any({f"un{word}", word.removeprefix("un")} & (said - own) for word in own - said)
+
+
+def _needs(move: Move) -> set[str]:
+    return {slot.name for slot in slots_of(move.conceivable) if slot.required}

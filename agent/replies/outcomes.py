@@ -1,0 +1,50 @@
+"""What a character says about the actions of a reply."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from agent.characters.definition import CharacterDefinition
+from agent.characters.rules import Action, Obstacle
+from agent.characters.scripted import Cue, Line, Script, cue, spoken_action
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one action."""
+
+    action: Action
+    obstacle: Obstacle | None = None  # it was not sent
+    ok: bool = True
+    result: Any = None
+
+
+def lines_for(
+    outcomes: Sequence[Outcome], character: CharacterDefinition, script: Script
+) -> Iterator[Line | Cue]:
+    before: Line | Cue | None = None
+    done: list[str] = []
+    for outcome in outcomes:
+        action = outcome.action
+        definition = character.actions[action.name].for_action(action.undoes)
+        line: Line | Cue
+        if outcome.obstacle:
+            line = script.refusal(action, definition, outcome.obstacle)
+        elif definition.needs_result:  # the next reply tells of it
+            line = Line("")
+        elif not outcome.ok:
+            line = script.failure(action, definition, outcome.result)
+        elif definition.say is None:
+            done.append(spoken_action(action))
+            continue
+        else:
+            line = script.authored(definition.say, definition, action.args)
+        if line != before:
+            yield line
+        elif line.text and outcome.ok and not (outcome.obstacle or action.undoes):
+            yield script.default("another")
+        before = line
+    if done:
+        yield cue("done", deed="; ".join(done))

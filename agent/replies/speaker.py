@@ -1,0 +1,120 @@
+"""The chat model in character."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import replace
+from typing import Any
+
+from agent.characters.definition import SPEECH_KEY
+from agent.characters.rules import closed_object
+from agent.characters.schemas import bad_output, checked_json
+from agent.characters.scripted import cue
+from agent.characters.state import as_text
+from agent.conversation.history import older_half
+from agent.engines.base import ChatModel, PlainChatModel, PromptTooLong
+from agent.replies import prompt
+from agent.replies.json_stream import speech_in
+from agent.replies.prompt import Brief
+from agent.replies.speech_filter import REPEATED, SpeechFilter
+from agent.replies.trace import Trace
+from agent.runtime.scheduler import Ticket
+from agent.runtime.tasks import now
+from agent.text.clauses import ClauseSplitter
+
+MAX_SPEECH_CHARS = 400
+MAX_FIELDS_BYTES = 8_000  # they have to fit in one event
+FIRST_CLAUSE_S = 0.2  # after this long, a slow model's first words are spoken as they are
+SPEECH = closed_object(
+    {SPEECH_KEY: {"type": "string", "minLength": 1, "maxLength": MAX_SPEECH_CHARS}}
+)
+
+
+class Speaker:
+    """For one reply."""
+
+    def __init__(self, llm: ChatModel, ticket: Ticket, trace: Trace, *, is_spoken: bool) -> None:
+        self.due_at = math.inf  # when more words are needed, or the sound would run out
+        self.forgotten = 0  # history entries that did not fit in the prompt
+        self._llm, self._ticket, self._trace, self._is_spoken = llm, ticket, trace, is_spoken
+
+    async def fields(self, brief: Brief) -> dict[str, Any]:
+        schema = closed_object(brief.moves.fields)
+        brief = replace(brief, cues=(prompt.asking_for_fields(brief),))
+        text = "".join([piece async for piece in self._answer(brief, schema)])
+        if len(text.encode()) > MAX_FIELDS_BYTES:
+            raise bad_output(f"its fields are over {MAX_FIELDS_BYTES} bytes")
+        return dict(checked_json(text, schema))
+
+    async def clauses(self, brief: Brief) -> AsyncGenerator[str]:
+        """If a check stops its first sentence, it tries once more, and is told why."""
+        opening: list[str] = []
+        for _ in range(2):
+            speech = await asyncio.to_thread(SpeechFilter, brief)
+            async with aclosing(self._written(brief)) as written:
+                async for clause in written:
+                    if speech.admits(clause) and clause not in opening:
+                        yield clause
+                    if speech.is_over:
+                        break
+            if speech.objection:
+                self._trace.dropped.append({"text": speech.dropped, "why": speech.objection})
+            if speech.has_sentence or not speech.objection:
+                return
+            opening = speech.said
+            if speech.objection == REPEATED:  # while it sees that answer, it copies it
+                brief = replace(brief, context=replace(brief.context, history=()))
+            else:
+                again = cue("again", text=as_text(speech.dropped), why=speech.objection)
+                brief = replace(brief, cues=(*brief.cues, again))
+
+    async def _written(self, brief: Brief) -> AsyncGenerator[str]:
+        splitter, length, first_due = ClauseSplitter(), 0, math.inf
+        async with aclosing(self._answer(brief, SPEECH)) as pieces:
+            async for piece in pieces:
+                length, first_due = length + len(piece), min(first_due, now() + FIRST_CLAUSE_S)
+                has_begun = splitter.spoken_any
+                clauses = splitter.feed(piece)
+                is_due = self._is_spoken and now() >= (self.due_at if has_begun else first_due)
+                if is_due or (self._is_spoken and not has_begun):
+                    clauses += splitter.at_pause()
+                for clause in clauses or (splitter.so_far() if is_due else ()):
+                    yield clause
+        if not length:
+            raise bad_output("it is empty")
+        # At the length limit the grammar ends the text in the middle of a word.
+        if length < MAX_SPEECH_CHARS or not splitter.spoken_any:
+            for clause in splitter.finish():
+                yield clause
+
+    async def _answer(self, brief: Brief, schema: dict[str, Any]) -> AsyncGenerator[str]:
+        """The words for `SPEECH`, or else JSON. The history is cut until the prompt fits."""
+        llm, ticket, recalled = self._llm, self._ticket, brief.recalled
+        # Chance would only bend the facts.
+        greedy = bool(brief.cues or recalled.passages or recalled.memories)
+        while True:
+            context = replace(brief.context, history=brief.context.history[self.forgotten :])
+            plain = isinstance(llm, PlainChatModel)
+            chat = await asyncio.to_thread(
+                prompt.messages, replace(brief, context=context), plain=plain
+            )
+            if schema is not SPEECH:
+                answer = llm.generate(chat, schema, ticket, greedy=greedy)
+            elif isinstance(llm, PlainChatModel):
+                answer = llm.write(chat, MAX_SPEECH_CHARS, ticket, greedy=greedy)
+            else:
+                answer = speech_in(llm.generate(chat, schema, ticket, greedy=greedy), schema)
+            self._trace.prompt = chat
+            try:
+                async with aclosing(answer) as pieces:
+                    async for piece in pieces:
+                        yield piece
+                return
+            except PromptTooLong:
+                if not context.history:
+                    self.forgotten = 0  # the history was not the cause, so it is kept
+                    raise
+                self.forgotten += older_half(context.history)
