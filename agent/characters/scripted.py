@@ -16,6 +16,7 @@ MAX_OPTIONS_SPOKEN = 5
 MAX_REASON_CHARS = 200
 DEFAULTS: dict[str, dict[str, str]] = read_document(Path(__file__).with_name("lines.yaml"))
 CUES: dict[str, str] = read_document(Path(__file__).with_name("cues.yaml"))
+_HIDING = ("later", "too_many")  # a model that sees such an order promises it, whatever it is told
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Cue:
     """What the character has to get across, in the model's words."""
 
     text: str
+    hides_turn: bool = False
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ class Script:
 
 
 def cue(key: str, **values: Any) -> Cue:
-    return Cue(fill(CUES[key], values))
+    return Cue(fill(CUES[key], values), key in _HIDING)
 
 
 def fill(line: str, values: dict[str, Any]) -> str:

@@ -61,7 +61,10 @@ def messages(brief: Brief, *, plain: bool) -> list[Message]:
     samples: list[tuple[Entry, Entry]] = [
         (CallerTurn(each.caller), CharacterTurn(each.reply)) for each in context.character.samples
     ]
-    last = CallerTurn("\n".join([*_facts(brief), context.trigger.text, *_notes(brief)]))
+    text = "" if any(each.hides_turn for each in brief.cues) else context.trigger.text
+    # Only told of the lines that its reply began with, a model says them again.
+    heard = CallerTurn("\n".join([*_facts(brief), text]))
+    last: list[Entry] = [heard, CharacterTurn(brief.said), *map(CallerTurn, _notes(brief))]
     chat = [Message("system", "\n".join(_head(brief, plain)))]
 
     def add(role: Any, text: str) -> None:
@@ -71,7 +74,7 @@ def messages(brief: Brief, *, plain: bool) -> list[Message]:
         before = f"{chat.pop().content}\n" if chat[-1].role == role else ""
         chat.append(Message(role, before + text))
 
-    entries: list[Entry] = [*itertools.chain(*samples), *without_floods(context.history), last]
+    entries: list[Entry] = [*itertools.chain(*samples), *without_floods(context.history), *last]
     for entry in entries:
         if isinstance(entry, ActionCall):
             verb = "took this back" if entry.action.undoes else "did this"
@@ -141,8 +144,6 @@ def _facts(brief: Brief) -> Iterator[str]:
 
 def _notes(brief: Brief) -> Iterator[str]:
     context = brief.context
-    if brief.said:
-        yield f"(You have begun with {as_text(brief.said)}. Go on from there.)"
     if brief.fields:
         yield f"(Your {spoken(brief.fields)})"
     cues = brief.cues

@@ -139,6 +139,13 @@ async def test_an_earlier_answer_is_not_given_again_to_other_words(server):
     assert reply.text == "It stays shut." and sorry not in str(reply.trace["prompt"])
 
 
+async def test_the_speaker_is_not_shown_a_wish_for_later_that_it_would_promise(server):
+    async with visit(server, lambda heard: {"kind": "later", "reply": "Ask me then."}) as call:
+        reply = await call.ask("Open the door at dawn.")
+    last = reply.trace["prompt"][-1]["content"]
+    assert not reply.actions and "dawn" not in last and "ask me again" in last
+
+
 async def test_the_trace_says_why_an_action_was_not_sent(server):
     async with visit(server) as call:
         best = (await call.ask("Shut the door.")).trace["candidates"][0]
