@@ -21,8 +21,8 @@ async def main():
 
     async def configured(settings):
         stack = await fake_stack()
-        echo = stack.llm.answer
-        stack.llm.answer = lambda heard: SELL_ALE if "ale" in heard else echo(heard)
+        echo, order = stack.llm.answer, SELL_ALE | {"order": "I'll have an ale."}
+        stack.llm.answer = lambda heard: order if "ale" in heard else echo(heard)
         stack.llm.prompts = stack.llm.readings = stack.llm.schemas = deque(maxlen=1)
         stack.asr.hints = stack.tts.spoken = deque(maxlen=1)
         return stack
