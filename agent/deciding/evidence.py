@@ -23,6 +23,7 @@ from agent.deciding.values.numbers import read_numbers, whole
 from agent.text.names import MAX_NAME_CHARS
 
 SYNONYM = 0.6  # the likeness of a word to a value that it stands for, as "beer" does for "ale"
+_NEGATIONS = {"no", "not", "t", "never", "without", "hold", "skip", "instead"}
 BRIEF_WORDS = 6  # a turn this short may lean on the last one: "and the goats too"
 
 
@@ -62,6 +63,7 @@ class Evidence:
                 wanted = written if isinstance(written, list) else [written]
                 fits = [await self._listed(each, slot, move, named, taken) for each in wanted]
                 sure = [fit[0] for fit in fits if fit and len(fit) == 1]
+                sure = sure or ([] if others else self._left_out(slot, slots, named))
                 options[slot.name] = [value for fit in fits for value in fit or ()]
                 if None in fits and slot.required and slot.name not in known:
                     unknown = spoken(wanted[fits.index(None)])[:MAX_NAME_CHARS]
@@ -74,6 +76,13 @@ class Evidence:
             times = self._count(named, values)
         action = Action(move.name, nested(values, slots))
         return Request(action, times or 1, bool(times), unknown=unknown, options=options)
+
+    def _left_out(self, slot: Slot, slots: list[Slot], named: list[Mention]) -> list[Any]:
+        """Of many optional values a model loses some. A name of several words is no accident."""
+        own = [m for m in named if [s for s in slots if m.value in s.values] == [slot]]
+        is_sure = len(own) == 1 and own[0].exact and len(folded_words(own[0].value)) > 1
+        is_negated = self._language != "en" or _NEGATIONS & set(folded_words(self._text))
+        return [own[0].value] if is_sure and not (slot.required or is_negated) else []
 
     async def _listed(
         self, written: Any, slot: Slot, move: Move, named: list[Mention], taken: list[Any]

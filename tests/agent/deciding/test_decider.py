@@ -227,6 +227,14 @@ def test_a_value_that_is_not_named_must_have_been_spoken_of(plan, before, order,
     assert made.actions == sell(*sold)
 
 
+@pytest.mark.parametrize(("joint", "extra"), [("with", {"milk": "soy milk"}), ("without", {})])
+def test_an_optional_value_that_the_reader_left_out_is_kept(plan, joint, extra):
+    properties = {"drink": {"enum": ["mocha"]}, "milk": {"enum": ["soy milk", "cream"]}}
+    agent = agent_with(brew={"parameters": {"properties": properties, "required": ["drink"]}})
+    turn = says(f"Fix a mocha {joint} soy milk", ("brew", {"drink": "mocha"}))
+    assert plan(agent, turn).actions == (Action("brew", {"drink": "mocha"} | extra),)
+
+
 def test_a_surplus_call_is_dropped(plan):
     calls = selling("ale"), selling("ale"), selling(None)
     turn = says("An ale. Here are your three coins.", *calls, order="I'll buy an ale.")
