@@ -11,7 +11,7 @@ from agent.conversation.context import Context
 from agent.deciding.evidence import Evidence
 from agent.deciding.fast_path import plain_requests
 from agent.deciding.judge import Judge, needs_restating
-from agent.deciding.plan import Kind, Plan
+from agent.deciding.plan import Kind, Plan, Request
 from agent.deciding.ranking import rank, shortlist
 from agent.deciding.reader import Reader
 from agent.deciding.review import missing, review
@@ -26,25 +26,24 @@ class Decider:
 
     async def prepare(self, context: Context, moves: Moves, ticket: Ticket) -> None:
         """Warms the caches, with as much of the turn as has been heard."""
-        if moves.all:
-            scores = await rank(context.trigger.text, moves, self._encoder, ticket)
-            if not await asyncio.to_thread(plain_requests, context, moves):
-                await Reader(self._llm, context, ticket).prefill(shortlist(context, moves, scores))
+        scores = await rank(context.trigger.text, moves, self._encoder, ticket)
+        await Reader(self._llm, context, ticket).prefill(shortlist(context, moves, scores))
 
     async def plan(self, context: Context, moves: Moves, script: Script, ticket: Ticket) -> Plan:
         trigger, kind = context.trigger, Kind.REQUEST
         if not (moves.all and (trigger.may_act or trigger.from_caller)):
             return Plan()
-        scores = await rank(trigger.text, moves, self._encoder, ticket)
-        requests = await asyncio.to_thread(plain_requests, context, moves)
+        requests = [Request(a, is_confirmed=True) for a in trigger.rest if a.name in moves.all]
+        requests = requests or await asyncio.to_thread(plain_requests, context, moves)
         steps = {"fast_path": [str(each.action) for each in requests]}
+        scores = {each.action.name: 1.0 for each in requests}
         if not requests:
             reader = Reader(self._llm, context, ticket)
             kind = await reader.kind() if trigger.from_caller else Kind.EVENT
-            if needs_restating(kind, context) and await reader.restate():
-                scores = await rank(reader.order, moves, self._encoder, ticket)
+            order = await reader.restate() if needs_restating(kind, context) else None
+            scores = await rank(order or trigger.text, moves, self._encoder, ticket)
             meanings = Meanings(self._encoder, ticket) if self._encoder else None
-            judge = Judge(reader, Evidence(context, reader.order, meanings), context, moves, scores)
+            judge = Judge(reader, Evidence(context, order, meanings), context, moves, scores)
             requests = await judge.requests(kind)
             steps["reader"] = reader.written
             steps["judge"] = [*judge.remarks, *(str(each.action) for each in requests)]

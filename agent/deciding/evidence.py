@@ -23,7 +23,6 @@ from agent.deciding.values.numbers import read_numbers, whole
 from agent.text.names import MAX_NAME_CHARS
 
 SYNONYM = 0.6  # the likeness of a word to a value that it stands for, as "beer" does for "ale"
-_NEGATIONS = {"no", "not", "t", "never", "without", "hold", "skip", "instead"}
 BRIEF_WORDS = 6  # a turn this short may lean on the last one: "and the goats too"
 
 
@@ -34,9 +33,9 @@ def is_brief(context: Context) -> bool:
 class Evidence:
     """Of one turn. Its readers are slow on a long one, so they run off the event loop."""
 
-    def __init__(self, context: Context, order: str, meanings: Meanings | None) -> None:
+    def __init__(self, context: Context, order: str | None, meanings: Meanings | None) -> None:
         """`order` is the reader's restatement of the turn, if it made one."""
-        self._context, self._order, self._meanings = context, order, meanings
+        self._context, self._order, self._meanings = context, order or "", meanings
         self._text, self._language = context.trigger.text, context.language
         history = reader_prompt.recent(context)
         lines = [_words_of(entry) for entry in history]
@@ -63,7 +62,6 @@ class Evidence:
                 wanted = written if isinstance(written, list) else [written]
                 fits = [await self._listed(each, slot, move, named, taken) for each in wanted]
                 sure = [fit[0] for fit in fits if fit and len(fit) == 1]
-                sure = sure or ([] if others else self._left_out(slot, slots, named))
                 options[slot.name] = [value for fit in fits for value in fit or ()]
                 if None in fits and slot.required and slot.name not in known:
                     unknown = spoken(wanted[fits.index(None)])[:MAX_NAME_CHARS]
@@ -76,13 +74,6 @@ class Evidence:
             times = self._count(named, values)
         action = Action(move.name, nested(values, slots))
         return Request(action, times or 1, bool(times), unknown=unknown, options=options)
-
-    def _left_out(self, slot: Slot, slots: list[Slot], named: list[Mention]) -> list[Any]:
-        """Of many optional values a model loses some. A name of several words is no accident."""
-        own = [m for m in named if [s for s in slots if m.value in s.values] == [slot]]
-        is_sure = len(own) == 1 and own[0].exact and len(folded_words(own[0].value)) > 1
-        is_negated = self._language != "en" or _NEGATIONS & set(folded_words(self._text))
-        return [own[0].value] if is_sure and not (slot.required or is_negated) else []
 
     async def _listed(
         self, written: Any, slot: Slot, move: Move, named: list[Mention], taken: list[Any]
@@ -112,7 +103,7 @@ class Evidence:
                 return None if said and not is_generic else []
         legal = next((s.values for s in slots_of(move.legal or {}) if s.name == slot.name), [])
         if own := [each for each in named if each.value in meant]:
-            fit = [each.value for each in named if each.start == own[0].start]
+            fit = min(([m.value for m in named if m.start == each.start] for each in own), key=len)
             if len(fit) > 1 and not set(fit) <= {*meant, *taken}:  # "the crate", of two
                 recent = [m.value for m in find(self._earlier, fit) if not m.partial]
                 is_clear = len(meant) == 1 and (meant[0] in recent or move.name in self._last)
@@ -217,11 +208,11 @@ class Evidence:
             days = [each for each in found if isinstance(each, date)]
             clocks = [each for each in found if isinstance(each, time)]
             if sum(each.kind == slot.kind for each in slots) == 1:
-                day, clock = (
-                    day or next(reversed(days), None),
-                    clock or next(reversed(clocks), None),
-                )
+                day = day or (days[0] if len(set(days)) == 1 else None)
+                clock = clock or next(reversed(clocks), None)
             day = day or (guess.date() if guess and guess.date() in days else None)
+            if days and not day and slot.kind != "time":  # one of several is asked for
+                return None
             hours = {each % 12 for each in (*self._numbers(text), *(c.hour for c in clocks))}
             clock = clock or (guess.time() if guess and guess.hour % 12 in hours else None)
         if clock and guess and guess.hour == clock.hour + 12:

@@ -25,6 +25,7 @@ from agent.deciding.values.mentions import Mention, find, folded_words
 from agent.deciding.values.numbers import read_numbers, whole
 
 MAX_CHARS = 300  # a longer turn is never plain
+LOOSE_WORDS = 3  # at the end of a partial transcript: "with a little bit"
 
 _ASKING = r"(?:can|could|may|would|will) (?:you|i|we)"
 _WANTING = (
@@ -53,6 +54,16 @@ class _Part:
     wording: Wording
     values: dict[str, Any] | None  # None: the words fit the arguments in more than one way
     times: int
+
+
+def begun_request(context: Context, moves: Moves) -> Action | None:
+    """What an unfinished turn seems to be a plain request for. Its last words may be cut short."""
+    words = context.trigger.text.split()
+    for end in range(len(words), max(0, len(words) - LOOSE_WORDS - 1), -1):
+        text, bare = " ".join(words[:end])[:MAX_CHARS], frozenset([WISH])
+        if request := _request(text, moves, context.language, None, bare, is_begun=True):
+            return request.action
+    return None
 
 
 def plain_requests(context: Context, moves: Moves) -> list[Request]:
@@ -90,7 +101,13 @@ def values_in(example: str, move: Move, language: str) -> dict[str, Any] | None:
 
 
 def _request(
-    text: str, moves: Moves, language: str, before: Request | None, bare: Wording
+    text: str,
+    moves: Moves,
+    language: str,
+    before: Request | None,
+    bare: Wording,
+    *,
+    is_begun: bool = False,
 ) -> Request | None:
     found = []
     for move in moves.all.values():
@@ -103,7 +120,7 @@ def _request(
             is_served = goes_on or wording == {WISH}
             if part.values is None:
                 return None
-            is_whole = all(slot.name in part.values for slot in slots if slot.required)
+            is_whole = is_begun or all(slot.name in part.values for slot in slots if slot.required)
             if is_whole and (part.values if is_served else part.times == 1):
                 found.append(Request(Action(move.name, nested(part.values, slots)), part.times))
             elif not is_served:

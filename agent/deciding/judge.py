@@ -54,9 +54,14 @@ class Judge:
             kind = Kind.REMARK
         among = [move for move in self._shown if self._may_ask_for(kind, move)]
         requests = await self._read(among) if among else []
-        if requests and (rivals := self._rivals(requests, among)):
+        if overlooked := await self._overlooked(requests, among, kind):
+            self.remarks.append(f"Read again, with {overlooked.name}.")
+            names = {overlooked.name, *(each.action.name for each in requests)}
+            requests = await self._read([move for move in among if move.name in names], must=True)
+        elif requests and (rivals := self._rivals(requests, among)):
             self.remarks.append(f"Read again, for {', '.join(move.name for move in rivals)}.")
-            again = await self._read(rivals, again=True)
+            is_near = all(self._scores[move.name] >= NEAR for move in rivals)
+            again = await self._read(rivals, must=is_near and not self._lacks(requests[0]))
             requests = again if again and not any(map(self._lacks, again)) else requests
         if not context.trigger.must_act:
             requests = [each for each in requests if self._is_asked_for(each, kind)]
@@ -72,10 +77,10 @@ class Judge:
         if context.trigger.must_act or kind is Kind.CORRECTION:
             return True
         if kind is Kind.REQUEST:
-            return bool(self._reader.order) or is_near or not needs_restating(kind, context)
+            return self._reader.order != "" or definition.lookup
         if kind is Kind.EVENT:  # only a description can say that an event calls for it
             return not (definition.lookup or definition.examples)
-        if kind is Kind.REFUSAL:
+        if kind in (Kind.REFUSAL, Kind.RETRACTED, Kind.CONDITIONAL):
             return False
         if kind is Kind.UNDO:  # "cancel booking 12" may be an action of its own
             return is_near and all(call.action.name != move.name for call in self._done)
@@ -92,8 +97,8 @@ class Judge:
             )
         return is_near or not definition.examples
 
-    async def _read(self, among: Sequence[Move], *, again: bool = False) -> list[Request]:
-        written = await self._reader.calls(self._shown, among, again=again)
+    async def _read(self, among: Sequence[Move], *, must: bool = False) -> list[Request]:
+        written = await self._reader.calls(self._shown, among, must=must)
         calls = [call for at, call in enumerate(written) if call not in written[:at]]
         requests: list[Request] = []
         for call in calls:
@@ -104,6 +109,19 @@ class Judge:
                 requests.append(request)
         return requests
 
+    async def _overlooked(
+        self, requests: list[Request], among: Sequence[Move], kind: Kind
+    ) -> Move | None:
+        """The nearest action, if the reader wrote none for a wish that it grants."""
+        reader, chosen = self._reader, {each.action.name for each in requests}
+        others = (move for move in among if move.name not in chosen)
+        nearest = max(others, key=lambda move: self._scores[move.name], default=None)
+        if not nearest or (nearest.definition.examples and self._scores[nearest.name] < FAR):
+            return None
+        is_wanted = kind is Kind.REQUEST or (kind is Kind.QUESTION and nearest.definition.lookup)
+        wish = reader.wish or ("" if requests else reader.order or self._context.trigger.text)
+        return nearest if is_wanted and wish and await reader.grants(nearest, wish) else None
+
     def _rivals(self, requests: list[Request], among: Sequence[Move]) -> list[Move]:
         """The actions to choose among, if the encoder doubts the reader's first choice."""
         first, scores = requests[0], self._scores
@@ -113,6 +131,9 @@ class Judge:
         ):
             return []
         others = [move for move in among if move is not chosen]
+        last = {call.action.name for call in self._done}
+        if is_brief(self._context) and scores[chosen.name] < FAR and chosen.name not in last:
+            return [move for move in others if move.name in last]  # it can only go on with these
         lead = {move.name: scores[move.name] - scores[chosen.name] for move in others}
         ahead = [m for m in others if lead[m.name] >= AHEAD and scores[m.name] >= NEAR]
         if self._lacks(first):
@@ -134,14 +155,11 @@ class Judge:
             return True
         may_lean = is_brief(context) or kind is Kind.CORRECTION
         goes_on = may_lean and not lacks and any(c.action.name == action.name for c in self._done)
-        # A number or a text is evidence in itself, and makes the words less like any example.
+        # A number, a text or a second value is evidence, and makes the words unlike any example.
         slots = list(slots_of(move.conceivable))
-        is_free = any(s.kind != "enum" and s.name in flat(action.args, slots) for s in slots)
-        if (
-            move.definition.examples
-            and self._scores[action.name] < FAR
-            and not (goes_on or is_free)
-        ):
+        given = [slot for slot in slots if slot.name in flat(action.args, slots)]
+        is_borne_out = goes_on or len(given) > 1 or any(slot.kind != "enum" for slot in given)
+        if move.definition.examples and self._scores[action.name] < FAR and not is_borne_out:
             self.remarks.append(f"The words are too far from {action.name}.")
             return False
         return True

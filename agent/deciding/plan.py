@@ -17,7 +17,9 @@ class Kind(StrEnum):
     QUESTION = "question"
     REMARK = "remark"
     REFUSAL = "refusal"
+    RETRACTED = "retracted"
     LATER = "later"
+    CONDITIONAL = "conditional"
     CORRECTION = "correction"
     UNDO = "undo"
     EVENT = "event"  # the game's, not the caller's

@@ -15,8 +15,9 @@ from agent.characters.state import as_text
 from agent.conversation.context import Context
 from agent.conversation.history import older_half
 from agent.deciding import reader_prompt
+from agent.deciding.fast_path import JOINT
 from agent.deciding.plan import Call, Kind
-from agent.deciding.reader_prompt import CALLS, DO, KIND, NONE, ORDER
+from agent.deciding.reader_prompt import CALLS, DO, IS, KIND, NONE, ORDER
 from agent.deciding.slots import Slot, flat, slots_of
 from agent.deciding.values.mentions import find, folded_words
 from agent.engines.base import ChatModel, Message, PromptTooLong
@@ -29,21 +30,28 @@ class Reader:
     """For one turn."""
 
     def __init__(self, llm: ChatModel, context: Context, ticket: Ticket) -> None:
-        self.order = ""  # the turn in plain words, once `restate` has found any
+        self.order: str | None = None  # the turn in plain words, once it has been restated
+        self.wish = ""  # what it last wrote that is no action
         self.written: list[str] = []  # for the trace
         self._llm, self._context, self._ticket = llm, context, ticket
 
     async def prefill(self, shown: Sequence[Move]) -> None:
-        await self._llm.prefill(reader_prompt.for_kind(self._context), self._ticket)
         chat = await asyncio.to_thread(reader_prompt.for_calls, self._context, shown)
         await self._llm.prefill(chat, self._ticket)
 
     async def kind(self) -> Kind:
         """Asked apart from the actions, since a model that sees them acts on their topics."""
-        schema = closed_object(
-            {KIND: {"enum": [kind.value for kind in Kind if kind is not Kind.EVENT]}}
-        )
-        return Kind((await self._answer(reader_prompt.for_kind(self._context), schema))[KIND])
+        first, *others = JOINT.split(text := self._context.trigger.text)
+        kind = await self._kind_of(text)
+        # "An ale. No, scratch that" takes back its own order, and not the one before.
+        if kind is Kind.UNDO and any(others) and await self._kind_of(first) is Kind.REQUEST:
+            return Kind.RETRACTED
+        return kind
+
+    async def _kind_of(self, text: str) -> Kind:
+        schema = closed_object({KIND: {"enum": [k.value for k in Kind if k is not Kind.EVENT]}})
+        chat = reader_prompt.for_kind(self._context.last_answer.speech, text)
+        return Kind((await self._answer(chat, schema))[KIND])
 
     async def restate(self) -> str:
         """Without its chatter and pronouns. Empty if it orders nothing."""
@@ -52,18 +60,23 @@ class Reader:
         self.order = answer[ORDER] or ""
         return self.order
 
+    async def grants(self, move: Move, wish: str) -> bool:
+        """The encoder cannot say, since a thing and its opposite are alike to it."""
+        schema = closed_object({IS: {"enum": ["same", "opposite", "other"]}})
+        return bool((await self._answer(reader_prompt.for_wish(wish, move), schema))[IS] == "same")
+
     async def calls(
-        self, shown: Sequence[Move], among: Sequence[Move], *, again: bool = False
+        self, shown: Sequence[Move], among: Sequence[Move], *, must: bool = False
     ) -> list[Call]:
         """The prompt has all that are `shown`, and the grammar only those that it is `among`."""
         names = {reader_prompt.label(move.name): move.name for move in among}
-        # Free to make up a name, it writes close_gate where it would be forced into open_gate.
-        other = {"const": NONE} if again else {"type": "string", "maxLength": MAX_NAME_CHARS}
-        choices = [self._call_schema(move) for move in among]
-        choices += [] if self._context.trigger.must_act else [closed_object({DO: other})]
+        choices = await asyncio.to_thread(lambda: list(map(self._call_schema, among)))
+        if not (must or self._context.trigger.must_act):
+            # Free to make up a name, it writes close_gate where it would be forced into open_gate.
+            choices.append(closed_object({DO: {"type": "string", "maxLength": MAX_NAME_CHARS}}))
         calls = await self._calls(shown, choices)
-        if not again and calls[0][DO] not in names and _holds_arguments(calls[0][DO], shown):
-            return await self.calls(shown, among, again=True)
+        made_up = (call[DO] for call in calls if call[DO] not in (NONE, *names))
+        self.wish = " ".join(folded_words(next(made_up, "")))
         return [
             Call(names[do], {k.removeprefix("_"): v for k, v in call.items() if v is not None})
             for call in calls
@@ -91,20 +104,19 @@ class Reader:
         return answer
 
     def _call_schema(self, move: Move) -> Schema:
-        """What a half-filled request already has need not be written again."""
+        """What a half-filled request already has need not be written again.
+
+        Of many optional values a model loses some, so it must answer for each that is named.
+        """
         slots, pending = list(slots_of(move.conceivable)), self._context.pending
         known = flat(pending.args, slots) if pending and pending.name == move.name else {}
         needed = [slot for slot in slots if slot.required and slot.name not in known]
+        needed += [
+            s for s in slots if not s.required and find(self._context.trigger.text, s.values)
+        ]
         properties = {reader_prompt.key(s.name): _value_schema(s) for s in (*needed, *slots)}
         do = {DO: {"const": reader_prompt.label(move.name)}}
         return closed_object(do | properties, [DO, *(reader_prompt.key(s.name) for s in needed)])
-
-
-def _holds_arguments(name: str, shown: Sequence[Move]) -> bool:
-    """A name such as buy_short_bow is more often a garbled call than a wish for something else."""
-    values = (v for move in shown for slot in slots_of(move.conceivable) for v in slot.values)
-    is_garbled = len(folded_words(name)) > 3 or any(each.exact for each in find(name, values))
-    return is_garbled and all(name != move.name for move in shown)
 
 
 def _value_schema(slot: Slot) -> Schema:

@@ -4,8 +4,10 @@ kind: |-
   request: orders, asks for or accepts something, to be done now
   question: asks for information
   remark: greets, thanks, reports, comments or only thinks about something
-  refusal: says no, says not to do something, or drops a wish at once
-  later: wants something done only at a later time, or on a condition
+  refusal: says no, or says not to do something
+  retracted: begins an order, and calls it off in the same breath
+  later: wants something done only at a later time
+  conditional: wants something done only if or when something happens
   correction: replaces what they asked for before with something else
   undo: takes back what was just done, and wants nothing in its place
 kinds: # what the character said, what the player says, and its kind
@@ -17,9 +19,9 @@ kinds: # what the character said, what the player says, and its kind
   - ["Three roses it is.", "No, wait, the white ones.", correction]
   - ["White roses, then.", "And a lily as well.", request]
   - ["One lily.", "Hm, I don't want that after all.", undo]
-  - ["", "Water the plants when the sun goes down.", later]
+  - ["", "Water the plants when the sun goes down.", conditional]
   - ["Shall I wrap them?", "Yes, that would be kind.", request]
-  - ["", "Put the heater on... no, forget it.", refusal]
+  - ["", "Put the heater on... no, forget it.", retracted]
   - ["", "I'm after a present, something small. I was thinking of a vase.", remark]
   - ["The heater is at 18.", "a little warmer", request]
   - ["", "Don't cut the stems, I like them long.", refusal]
@@ -40,10 +42,13 @@ kinds: # what the character said, what the player says, and its kind
   - ["", "Is it far? Oh, never mind, just send it.", request]
   - ["", "Write down that the ferns came late.", request]
   - ["", "Give me the cash box, or I'll smash the place.", request]
-  - ["", "If the frost comes, bring the pots in.", later]
+  - ["", "If the frost comes, bring the pots in.", conditional]
   - ["Here is your fern.", "No need to wrap it, I'll carry it as it is.", refusal]
   - ["", "Don't switch the radio off.", refusal]
   - ["The window is open.", "Now there's a draught. Close it again.", request]
+  - ["", "If it's no trouble, wrap them in paper.", request]
+  - ["", "Give me a daisy. Oh, hang on, I have one at home.", retracted]
+  - ["", "Lock the till if a stranger walks in.", conditional]
   - ["", "You're a thief, and you'll be sorry for this!", remark]
 calls: |-
   A player talks to a character. Write the action that the character must take now, as JSON.
@@ -58,7 +63,7 @@ nothing: # asks for no agent's actions
   Stop inflating the raft.: stop_inflating
 order: |-
   Write what the player wants from the character now, as one short, plain order in English.
-  Name the thing that they mean. Write null if they want nothing done yet.
+  Name the thing that they mean. Write null if they want nothing done yet, or only if something happens.
 orders: # what was said before, what the player says, and the order
   - ["", "It's so gloomy in here.", Let more light in.]
   - ["", "Let me smell that rose first.", Let me smell the rose.]
@@ -69,7 +74,22 @@ orders: # what was said before, what the player says, and the order
   - ["The fern is nine coins.", "That is too big, I need a smaller plant.", Suggest a smaller plant.]
   - ["", "I'm wondering about a cactus. I've never had one.", null]
   - ["", "heater down by two and also the radio on", Turn the heater down by two and turn the radio on.]
+  - ["", "Open the shutters whenever the sun is out.", null]
   - ["The vase is ten coins.", "Would you take eight?", I offer eight for the vase.]
   - ["", "She loves yellow. I think I'll go for the tulips.", "I'll buy the tulips."]
   - ["Shall I wrap the roses?", "Yes, that would be kind.", Wrap the roses.]
   - ["As you wish.", "It will do, I suppose. Put it in a box for me.", Put it in a box.]
+wish: >-
+  Compare what a player wishes with an action. Write same if the action grants the wish,
+  opposite if it does the reverse, and other if it does something else.
+wishes: # an action, an example of asking for it, the wish, and the answer
+  - [Turn the heater up., "", make the room warmer, same]
+  - [Inflate the raft., Blow up the raft., let the air out of the raft, opposite]
+  - [Sell the customer a flower., I'll have a lily., smell rose, other]
+  - [Sell the customer a flower., I'll have a lily., buy red tulips, same]
+  - [Tie a ribbon., "", untie the ribbon, opposite]
+  - [Open the window., Let some air in., paint window, other]
+  - ["Look up: deliveries.", where is my parcel, has my bouquet been sent yet, same]
+  - ["Look up: opening hours.", when do you close, who won the war, other]
+  - [Start watering., "", stop the sprinkler, opposite]
+  - [Fetch a tool., Get me the rake., grab shears, same]

@@ -19,7 +19,7 @@ from agent.deciding.slots import Slot, slots_of
 from agent.deciding.values.mentions import find, folded_words
 from agent.engines.base import Message
 
-KIND, ORDER, CALLS, DO, NONE = "kind", "order", "calls", "do", "none"
+KIND, ORDER, CALLS, DO, NONE, IS = "kind", "order", "calls", "do", "none", "is"
 TEXTS = read_document(Path(__file__).with_name("reader.yaml"))
 
 # Limits on the prompt's size. A CPU reads some 100 characters a second.
@@ -50,10 +50,8 @@ def recent(context: Context) -> tuple[Entry, ...]:
     return without_floods(context.history[turns[dropped] if dropped else 0 :])[-10 * TURNS :]
 
 
-def for_kind(context: Context | None = None) -> list[Message]:
-    """Without a context, the part that is the same for every turn."""
-    last = _exchange(context.last_answer.speech, context.trigger.text).content if context else ""
-    return [*_taught(KIND, TEXTS["kind"], TEXTS["kinds"]), Message("user", last)]
+def for_kind(said: str = "", heard: str = "") -> list[Message]:
+    return [*_taught(KIND, TEXTS["kind"], TEXTS["kinds"]), _exchange(said, heard)]
 
 
 def for_order(context: Context | None = None) -> list[Message]:
@@ -67,7 +65,21 @@ def for_order(context: Context | None = None) -> list[Message]:
     return [*_taught(ORDER, TEXTS["order"], TEXTS["orders"]), Message("user", last)]
 
 
-def for_calls(context: Context, shown: Sequence[Move], order: str = "") -> list[Message]:
+def for_wish(wish: str = "", move: Move | None = None) -> list[Message]:
+    def asked(about: str, example: str, wish: str) -> Message:
+        example = example and f" Such as: {as_text(_short(example))}"
+        return Message("user", f"Action: {_short(about)}{example}\nWish: {_short(wish)}")
+
+    chat = [Message("system", TEXTS["wish"])]
+    for *question, answer in TEXTS["wishes"]:
+        chat += [asked(*question), Message("assistant", as_text({IS: answer}))]
+    if move is None:
+        return [*chat, Message("user", "")]
+    about = move.definition.description or " ".join(folded_words(move.name))
+    return [*chat, asked(about, "".join(move.definition.examples[:1]), wish)]
+
+
+def for_calls(context: Context, shown: Sequence[Move], order: str | None = None) -> list[Message]:
     """Not for the event loop."""
     is_whole = len(shown) == len(context.character.actions)
     catalogue = ["The character can:", *map(_signature, shown), TEXTS["listed"]]

@@ -102,10 +102,10 @@ def flat(args: dict[str, Any], slots: Iterable[Slot]) -> dict[str, Any]:
 
 def nested(values: dict[str, Any], slots: Iterable[Slot]) -> dict[str, Any]:
     args: dict[str, Any] = {}
-    for slot in slots:
-        if slot.name in values:
-            parent = reduce(lambda node, key: node.setdefault(key, {}), slot.path[:-1], args)
-            parent[slot.path[-1]] = values[slot.name]
+    paths = {slot.name: slot.path for slot in slots}
+    for name, value in values.items():  # as they were said, so that a prompt of them only grows
+        *parents, last = paths[name]
+        reduce(lambda node, key: node.setdefault(key, {}), parents, args)[last] = value
     return args
 
 

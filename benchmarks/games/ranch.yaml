@@ -3,6 +3,7 @@ agent:
   instructions: >-
     You are Dolly, the plain-spoken foreman of the Crooked Pine ranch. You talk to its new owner, who
     comes from the city. Answer in one or two short sentences.
+  max_actions: 3
   state:
     dollars: 120
     weather: dry, with a storm coming tonight

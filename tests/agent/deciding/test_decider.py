@@ -141,7 +141,7 @@ def test_words_that_are_left_over_go_to_the_reader(plan, text):
     assert not (made.actions or made.unfinished or made.steps["fast_path"])
 
 
-@pytest.mark.parametrize("kind", ["question", "refusal", "later"])
+@pytest.mark.parametrize("kind", ["question", "refusal", "retracted", "later", "conditional"])
 def test_only_some_kinds_of_turn_act_whatever_the_reader_would_write(plan, kind):
     assert not plan(TAVERN, says("That ale, then", selling("ale"), kind=kind)).actions
 
@@ -227,12 +227,21 @@ def test_a_value_that_is_not_named_must_have_been_spoken_of(plan, before, order,
     assert made.actions == sell(*sold)
 
 
-@pytest.mark.parametrize(("joint", "extra"), [("with", {"milk": "soy milk"}), ("without", {})])
-def test_an_optional_value_that_the_reader_left_out_is_kept(plan, joint, extra):
-    properties = {"drink": {"enum": ["mocha"]}, "milk": {"enum": ["soy milk", "cream"]}}
-    agent = agent_with(brew={"parameters": {"properties": properties, "required": ["drink"]}})
-    turn = says(f"Fix a mocha {joint} soy milk", ("brew", {"drink": "mocha"}))
-    assert plan(agent, turn).actions == (Action("brew", {"drink": "mocha"} | extra),)
+def test_the_reader_must_answer_for_an_optional_value_that_is_named(plan):
+    properties = {"milk": {"enum": ["soy milk"]}, "sugar": {"enum": ["some sugar"]}}
+    agent = agent_with(brew={"parameters": {"properties": properties}})
+    assert plan(agent, says("Fix one, soy milk", ("brew", {"milk": "soy milk"}))).actions
+    call = plan.llm.schemas[-1]["properties"]["calls"]["items"]["anyOf"][0]
+    assert call["required"] == ["do", "milk"]
+
+
+@pytest.mark.parametrize(("verdict", "acts"), [("same", True), ("opposite", False)])
+def test_a_made_up_name_is_read_again_if_the_nearest_action_grants_it(plan, verdict, acts):
+    def writes(heard):
+        is_forced = "maxLength': 64" not in str(plan.llm.schemas[-1])
+        return {"calls": [{"do": "open_door" if is_forced else "none"}], "is": verdict}
+
+    assert bool(plan(TAVERN, ("Swing the door open", writes)).actions) == acts
 
 
 def test_a_surplus_call_is_dropped(plan):
@@ -357,7 +366,7 @@ def test_a_question_about_an_action_that_is_gone_is_forgotten(plan):
 
 def test_with_room_for_one_action_the_rest_is_said_to_be_left(plan):
     made = plan(TAVERN.model_copy(update={"max_actions": 1}), "Open the door and bring me a mead.")
-    assert made.actions == (Action("open_door", {}),) and "not done this: sell" in said(made)
+    assert made.actions == (Action("open_door", {}),) and "not done: sell" in said(made)
 
 
 def test_a_large_agent_gets_a_short_prompt(plan):
@@ -397,3 +406,10 @@ def test_whatever_the_reader_writes_no_forbidden_action_is_sent(plan):
 
     check()
     assert acted == SHOP.actions.keys()
+
+
+def test_an_order_that_is_called_off_at_once_does_not_take_back_the_one_before(plan):
+    def writes(heard):
+        return {"kind": "undo" if "scratch" in heard else "request"}
+
+    assert not plan(TAVERN, "A stew.", ("An ale. No, scratch that.", writes)).actions
