@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from agent.audio.pcm import RATE, silence
+from agent.characters.rules import closed_object
 from agent.engines import base
 from agent.engines.registry import ROLES
 from agent.engines.settings import EngineSettings
@@ -69,8 +70,10 @@ class EngineSet:
     async def _start_thinking(self) -> None:
         await all_of(*(engine.start() for engine in (self.llm, self.grounding) if engine))
         question = [base.Message("user", "Are you ready?")]
-        async with aclosing(self.llm.generate(question, {"type": "boolean"}, STARTUP)) as answer:
-            await anext(answer, None)  # one step is enough
+        schema = closed_object({"ready": {"type": "boolean"}})
+        async with aclosing(self.llm.generate(question, schema, STARTUP)) as answer:
+            async for _ in answer:
+                pass
 
     async def _start_speaking(self) -> None:
         await all_of(self.tts.start(), self.embedder.start())

@@ -5,15 +5,17 @@ from __future__ import annotations
 import math
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from agent.engines.base import Engine
 from agent.engines.options import RemoteOptions, Url
 from agent.engines.remote import Refused, Remote
 from agent.runtime.tasks import now
 
-MODELS = "/v1/models"
+MODELS = "/models"
 HEALTH_EVERY_S = 30  # a hosted service counts requests
-NO_SUCH_ROUTE = (404, 405)
+# Some services keep this route to another kind of key. A wrong key fails the first real request.
+NOT_LISTED = (401, 403, 404, 405)
 
 
 class OpenAiOptions(RemoteOptions):
@@ -27,7 +29,9 @@ class OpenAiEngine(Engine):
 
     def __init__(self, options: OpenAiOptions, cache_dir: Path) -> None:
         self.model = options.model
-        self.remote = Remote(f"The {self.role} server", self.role, options)
+        base = options.url.rstrip("/")
+        base += "" if urlsplit(base).path else "/v1"
+        self.remote = Remote(f"The {self.role} server", self.role, options, base)
         self._answered_at = -math.inf
         self._lists_models = True
 
@@ -35,7 +39,7 @@ class OpenAiEngine(Engine):
         try:
             await self.remote.wait_until_up(MODELS)
         except Refused as refusal:
-            if refusal.status not in NO_SUCH_ROUTE:
+            if refusal.status not in NOT_LISTED:
                 raise
             self._lists_models = False
 

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import asyncio
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from agent.audio.file_reader import wav_bytes
 from agent.audio.pcm import RATE, Samples, Sound, is_silent, silence
+from agent.characters.hotwords import confirms, may_be_echo
 from agent.engines.base import Hints, Recognizer, Transcript, Utterance
 from agent.engines.openai import OpenAiEngine, OpenAiOptions
 from agent.engines.options import EngineSpec
 from agent.runtime.scheduler import Ticket
 from agent.text.lipsync import Span
 
-TRANSCRIPTIONS = "/v1/audio/transcriptions"
+TRANSCRIPTIONS = "/audio/transcriptions"
 MAX_PROMPT_CHARS = 800
 
 
@@ -44,6 +46,13 @@ class OpenAiRecognizer(OpenAiEngine, Recognizer):
     ) -> Transcript:
         if is_silent(audio):
             return Transcript("", hints.language)
+        heard = await self._heard(audio, hints, word_times)
+        if not may_be_echo(heard.text, hints.hotwords):
+            return heard
+        plain = await self._heard(audio, replace(hints, hotwords=()), word_times)
+        return heard if confirms(plain.text, heard.text) else plain
+
+    async def _heard(self, audio: Samples, hints: Hints, word_times: bool) -> Transcript:
         # Many models have no other format than `json`.
         timed = {"response_format": "verbose_json", "timestamp_granularities[]": "word"}
         answer = await self._ask(audio, hints, timed if word_times else {})

@@ -12,11 +12,12 @@ from typing import Any
 
 from agent.characters.definition import SPEECH_KEY
 from agent.characters.rules import closed_object
-from agent.characters.schemas import checked_json, decodable
+from agent.characters.schemas import Schema, checked_json, decodable
 from agent.characters.state import as_text
 from agent.engines.base import ChatModel, Message, PromptTooLong
-from agent.engines.llm.chat_stream import CHAT, read_answer
+from agent.engines.llm.chat_stream import CHAT, CutOff, read_answer
 from agent.engines.llm.control_tokens import defuse_any
+from agent.engines.llm.strict_schema import strict, without_added_nulls
 from agent.engines.openai import OpenAiEngine, OpenAiOptions
 from agent.engines.options import EngineSpec, SamplingOptions
 from agent.engines.remote import Refused
@@ -26,6 +27,12 @@ from agent.runtime.scheduler import Ticket
 # No model would write this by itself.
 PROBE = closed_object({"zq": {"enum": ["kx1", "kx2"]}})
 BAD_REQUEST = (400, 413, 422)
+EFFORTS = ("none", "minimal", "low", None)  # the least that a model takes
+THINKING_TOKENS = 4096  # more, for one that cannot be kept from it
+WRAPPED = "value"  # an answer that is not an object goes under this key
+_TOO_LONG = re.compile(
+    r"(?i)context[ _](?:length|size|window)|prompt is too long|maximum number of tokens"
+)
 _THOUGHTS = re.compile(r"(?s)^.*</think>|```\w*")
 
 
@@ -39,67 +46,127 @@ class OpenAiChat(OpenAiEngine, ChatModel):
     def __init__(self, options: ChatOptions, cache_dir: Path) -> None:
         super().__init__(options, cache_dir)
         self._options = options
-        self._follows_schemas = False
+        # Servers differ in the fields that they take, and the start finds out how.
+        self._follows_schemas = self._takes_temperature = True
+        self._limit_field, self._efforts, self._thinks = "max_tokens", list(EFFORTS), False
 
     async def start(self) -> None:
         await super().start()
-        try:
-            answer = self._stream([Message("user", "Say hello.")], PROBE, 0)
-            checked_json("".join([piece async for piece in answer]), PROBE)
-            self._follows_schemas = True
-        except NamedError as error:
-            if error.code != "bad_model_output" and getattr(error, "status", 0) not in BAD_REQUEST:
-                raise
+        while True:
+            try:
+                schema = strict(PROBE) if self._follows_schemas else None
+                answer = self._stream([Message("user", "Say hello.")], schema, 0, is_strict=True)
+                text = "".join([piece async for piece in answer])
+                if schema:
+                    checked_json(text, PROBE)
+                break
+            except NamedError as error:
+                if not self._gives_way_to(error):
+                    raise
+        if not self._follows_schemas:
             self.notice = (
                 f"The server of {self.model} does not follow response_format, so each answer is "
                 "checked once it is whole, and speech starts later."
             )
 
+    def _gives_way_to(self, error: NamedError) -> bool:
+        """Changes what this failure of the probe blames, if anything is left to change."""
+        why = error.body if isinstance(error, Refused) and error.status in BAD_REQUEST else None
+        if why is None and error.code != "bad_model_output":
+            return False
+        if "max_completion_tokens" in (why := why or "") and self._limit_field == "max_tokens":
+            self._limit_field = "max_completion_tokens"
+        elif "temperature" in why and self._takes_temperature:
+            self._takes_temperature = False
+        elif re.search("(?i)reasoning|think", why) and self._efforts[0]:
+            self._efforts.pop(0)
+            self._thinks = self._efforts[0] is not None
+        elif isinstance(error, CutOff) and not self._thinks:
+            self._thinks = True
+        elif self._follows_schemas:
+            self._follows_schemas = False
+        elif why and self._efforts[0]:  # it does not say which field it refuses
+            self._efforts, self._follows_schemas = [None], True
+        else:
+            return False
+        return True
+
     async def prefill(self, messages: Sequence[Message], ticket: Ticket) -> None:
         if self._options.prefill:
-            await self.remote.json("POST", CHAT, json=self._request(messages, max_tokens=1))
+            await self.remote.json("POST", CHAT, json=self._request(messages, 1))
 
     async def generate(
-        self,
-        messages: Sequence[Message],
-        schema: dict[str, Any],
-        ticket: Ticket,
-        *,
-        greedy: bool = False,
+        self, messages: Sequence[Message], schema: Schema, ticket: Ticket, *, greedy: bool = False
     ) -> AsyncGenerator[str]:
         temperature = 0 if greedy else self._options.temperature
+        whole = schema if "properties" in schema else closed_object({WRAPPED: schema})
         if self._follows_schemas:
-            schema = await asyncio.to_thread(decodable, schema)
-            async with aclosing(self._stream(messages, schema, temperature)) as pieces:
-                async for piece in pieces:
-                    yield piece
-            return
-        *earlier, last = messages
-        wanted = f"{last.content}\n(Answer only with JSON of this schema: {as_text(schema)})"
-        answer = self._stream([*earlier, Message(last.role, wanted)], None, temperature)
-        yield _as_if_decoded("".join([piece async for piece in answer]), schema)
+            decoded = await asyncio.to_thread(decodable, whole)
+            async with aclosing(self._decoded(messages, decoded, temperature)) as pieces:
+                if list(whole["properties"]) == [SPEECH_KEY]:  # it is spoken as it comes
+                    async for piece in pieces:
+                        yield piece
+                    return
+                text = "".join([piece async for piece in pieces])
+        else:
+            *earlier, last = messages
+            wanted = f"{last.content}\n(Answer only with JSON of this schema: {as_text(whole)})"
+            answer = self._stream([*earlier, Message(last.role, wanted)], None, temperature)
+            text = _as_if_decoded("".join([piece async for piece in answer]), whole)
+        with suppress(ValueError, LookupError, TypeError):  # whoever reads it still validates it
+            value = await asyncio.to_thread(without_added_nulls, json.loads(text), whole)
+            text = as_text(value if whole is schema else value[WRAPPED])
+        yield text
+
+    async def _decoded(
+        self, messages: Sequence[Message], schema: Schema, temperature: float
+    ) -> AsyncGenerator[str]:
+        """Under `strict`, unless the schema has no such form or the server refuses that one."""
+        forms = [(schema, False)]
+        with suppress(ValueError):
+            forms.insert(0, (await asyncio.to_thread(strict, schema), True))
+        for form, is_strict in forms:
+            try:
+                answer = self._stream(messages, form, temperature, is_strict=is_strict)
+                async with aclosing(answer):
+                    async for piece in answer:
+                        yield piece
+                return
+            except Refused as refusal:
+                if not (is_strict and refusal.status in BAD_REQUEST and "schema" in refusal.body):
+                    raise
 
     async def _stream(
-        self, messages: Sequence[Message], schema: dict[str, Any] | None, temperature: float
+        self,
+        messages: Sequence[Message],
+        schema: Schema | None,
+        temperature: float,
+        *,
+        is_strict: bool = False,
     ) -> AsyncGenerator[str]:
-        request = self._request(messages, stream=True, temperature=temperature)
-        if schema:
-            named = {"name": "answer", "schema": schema}
-            request["response_format"] = {"type": "json_schema", "json_schema": named}
+        named = {"name": "answer", "schema": schema, "strict": is_strict}
+        request = self._request(
+            messages,
+            self._options.max_tokens + THINKING_TOKENS * self._thinks,
+            stream=True,
+            temperature=temperature if self._takes_temperature else None,
+            response_format=schema and {"type": "json_schema", "json_schema": named},
+        )
         try:
             async with self.remote.stream("POST", CHAT, json=request) as response:
                 async for text in read_answer(response, self.remote):
                     yield text
         except Refused as refusal:
-            if refusal.status in BAD_REQUEST and "context" in refusal.body:
+            if refusal.status in BAD_REQUEST and _TOO_LONG.search(refusal.body):
                 raise PromptTooLong from refusal
             raise
 
-    def _request(self, messages: Sequence[Message], **fields: Any) -> dict[str, Any]:
+    def _request(self, messages: Sequence[Message], limit: int, **fields: Any) -> dict[str, Any]:
         """A null in `extra` takes a field out."""
         chat = [{"role": each.role, "content": defuse_any(each.content)} for each in messages]
-        usual = {"model": self.model, "messages": chat, "max_tokens": self._options.max_tokens}
-        return {k: v for k, v in (usual | fields | self._options.extra).items() if v is not None}
+        fields |= {"model": self.model, "messages": chat, self._limit_field: limit}
+        fields |= {"reasoning_effort": self._efforts[0], **self._options.extra}
+        return {name: value for name, value in fields.items() if value is not None}
 
 
 def _as_if_decoded(text: str, schema: dict[str, Any]) -> str:

@@ -25,6 +25,9 @@ class SynthesizerOptions(OpenAiOptions):
     voices: tuple[str, ...] = Field(("alloy",), min_length=1, max_length=64)
     language: Language = "en"
 
+    def voice_ids(self) -> tuple[str, ...]:
+        return self.voices
+
 
 class OpenAiSynthesizer(OpenAiEngine, Synthesizer):
     role = "tts"
@@ -39,7 +42,7 @@ class OpenAiSynthesizer(OpenAiEngine, Synthesizer):
     ) -> AsyncGenerator[Sound]:
         request = {"model": self.model, "input": text, "voice": voice, "response_format": "wav"}
         remote = self.remote
-        async with remote.stream("POST", "/v1/audio/speech", json=request | self._extra) as answer:
+        async with remote.stream("POST", "/audio/speech", json=request | self._extra) as answer:
             if any(kind in answer.headers.get("content-type", "") for kind in ("mpeg", "json")):
                 raise NamedError("engine_failed", f"{remote.name} does not send WAV.")
             async for sound in read_stream(answer.aiter_bytes(), RATE, MAX_CLAUSE_S, remote.name):

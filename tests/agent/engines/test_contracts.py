@@ -225,9 +225,10 @@ async def test_an_embedder_gives_one_vector_for_any_length_or_rate(embedder, rec
 
 
 async def test_an_embedder_puts_one_speaker_nearer_than_two(embedder, recording):
+    if not embedder.trained:
+        pytest.skip("random weights know nothing of speakers")
     other = "Nobody had climbed that mountain since the great storm of last winter."
     lines = [(SENTENCE, FEMALE), (other, FEMALE), (SENTENCE, MALE), (other, MALE)]
     vectors = np.stack([await embedder.embed(recording(*line), TICKET) for line in lines])
     her, her_again, him, _ = map(unit, vectors - vectors.mean(axis=0))
-    assert not np.allclose(her, him)
-    assert not embedder.trained or her @ her_again > her @ him
+    assert her @ her_again > her @ him

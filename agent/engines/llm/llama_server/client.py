@@ -15,7 +15,7 @@ from typing import Any
 
 from agent.characters.schemas import decodable
 from agent.engines.base import ChatModel, Message, PromptTooLong, cache_key
-from agent.engines.llm.chat_stream import CHAT, read_answer
+from agent.engines.llm.chat_stream import read_answer
 from agent.engines.llm.control_tokens import defuse_any
 from agent.engines.llm.llama_server.options import LlamaServerOptions
 from agent.engines.llm.llama_server.process import LlamaProcess
@@ -26,6 +26,7 @@ from agent.errors import NamedError
 from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import speculate
 
+CHAT = "/v1/chat/completions"
 TEMPLATE_TOKENS, TEMPLATE_TOKENS_PER_MESSAGE = 256, 16  # generous, for an upper bound
 
 
