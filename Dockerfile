@@ -3,10 +3,10 @@ RUN apt-get update && apt-get install -y --no-install-recommends build-essential
 RUN python -m venv /opt/antiphon
 ENV PATH=/opt/antiphon/bin:$PATH
 COPY . /source
-SHELL ["/bin/bash", "-c"]
+RUN grep == /source/requirements.txt > /pins.txt
 # Not tuned to the building machine's processor, so that the image runs on others.
 RUN CMAKE_ARGS="-DLLAVA_BUILD=OFF -DGGML_NATIVE=OFF" \
-    pip install --no-cache-dir --constraint <(grep == /source/requirements.txt) '/source[postgres]'
+    pip install --no-cache-dir --constraint /pins.txt '/source[postgres]'
 
 FROM python:3.11-slim
 RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 \

@@ -2,13 +2,16 @@ PYTHON ?= python3
 EXTRAS ?=
 BIN := .venv/bin
 
-.PHONY: run test lint setup dev lock
+.PHONY: run test quick lint setup dev lock
 
 run: setup
 	$(BIN)/antiphon serve $(ARGS)
 
 test: dev
 	$(BIN)/pytest $(ARGS)
+
+quick: dev
+	$(BIN)/pytest -m "not slow" $(ARGS)
 
 lint: dev
 	$(BIN)/ruff check .
@@ -23,7 +26,7 @@ dev: .venv/.developing
 
 lock: setup
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		pyproject.toml | { cat; echo '-e .'; } > requirements.txt
+		--extra postgres pyproject.toml | { cat; echo '-e .'; } > requirements.txt
 
 .venv/.installed: pyproject.toml requirements.txt
 	PYTHON='$(PYTHON)' scripts/install

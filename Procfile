@@ -1,1 +1,1 @@
-web: antiphon serve --host ${ANTIPHON_HOST:-0.0.0.0} --port $PORT
+web: ANTIPHON_DATABASE_URL=${ANTIPHON_DATABASE_URL:-$DATABASE_URL} antiphon serve --host ${ANTIPHON_HOST:-0.0.0.0} --port $PORT

@@ -17,6 +17,8 @@ class NestPackages(BuildHookInterface):
             return
         self._copies = tempfile.TemporaryDirectory()
         for package in ("antiphon", *PACKAGES):
+            if not Path(self.root, package).is_dir():
+                raise FileNotFoundError(f"{package} is missing from the source.")
             for file in Path(self.root, package).rglob("*"):
                 if file.is_file() and "__pycache__" not in file.parts:
                     name = Path(

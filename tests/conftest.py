@@ -19,6 +19,14 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 FEMALE, MALE = "en_US-ljspeech-medium", "en_US-john-medium"
+ROOT = Path(__file__).parents[1]
+MODEL_FIXTURES = {"real_server", "recording", "llama_server"}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if MODEL_FIXTURES & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 def pytest_addoption(parser):
@@ -41,19 +49,27 @@ def _no_settings_from_the_shell():
 
 @pytest.fixture(scope="session")
 def installed(tmp_path_factory):
-    """A folder with the wheel's files."""
-    folder = tmp_path_factory.mktemp("installed")
-    (wheel,) = WheelBuilder(str(Path(__file__).parents[1])).build(
-        directory=str(folder), versions=["standard"]
-    )
+    """A folder with the wheel's files, built from only what the Dockerfile is given."""
+    folder, source = tmp_path_factory.mktemp("installed"), tmp_path_factory.mktemp("context")
+    for line in (ROOT / ".dockerignore").read_text().splitlines():
+        if line.startswith("!"):
+            path = ROOT / line[1:]
+            (shutil.copytree if path.is_dir() else shutil.copy)(path, source / line[1:])
+    assert (source / "requirements.txt").is_file()
+    (wheel,) = WheelBuilder(str(source)).build(directory=str(folder), versions=["standard"])
     shutil.unpack_archive(wheel, folder / "site", "zip")
     return folder / "site"
 
 
 @pytest.fixture(scope="session")
-def real_server(tmp_path_factory, installed):
+def server_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("server")
+
+
+@pytest.fixture(scope="session")
+def real_server(server_folder, installed):
     """`antiphon serve` from the wheel, with a user's own `agent.py` on its path."""
-    folder = tmp_path_factory.mktemp("server")
+    folder = server_folder
     for name in ("agent.py", "web.py", "sessions.py"):
         (folder / name).write_text("raise SystemExit('a module of the user was imported')")
     with command_server(

@@ -4,9 +4,12 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
+import httpx
 import pytest
 
+import antiphon
 from agent.errors import NamedError
 from tests.support.servers import clean_environment
 from web.settings import load_settings
@@ -60,6 +63,33 @@ def plug_in(tmp_path):
 def test_the_wheel_has_one_top_level_package(installed):
     assert [path.name for path in installed.iterdir() if not path.suffix] == ["antiphon"]
     assert (installed / "antiphon/web/static/index.html").is_file()
+
+
+async def test_the_installed_wheel_serves_a_call_and_the_page_and_logs(real_server, server_folder):
+    async with antiphon.connect(real_server, audio_out=None) as call:
+        assert (await call.ask("An ale, please.")).actions
+    for path in ("", "static/page.js", "static/antiphon.js", "static/worklets.js"):
+        assert httpx.get(f"{real_server}/{path}").status_code == 200
+    logged = (server_folder / "server.log").read_text()
+    assert f'Reply done session_id="{call.ready["session_id"]}"' in logged
+
+
+def test_a_heroku_style_host_gets_a_database_and_a_portable_build(tmp_path):
+    from pip._internal.req.req_file import parse_requirements
+
+    root = Path(__file__).parents[2]
+    (file := tmp_path / "requirements.txt").write_text((root / "requirements.txt").read_text())
+    subprocess.run([root / "bin/pre_compile"], cwd=tmp_path, check=True)
+    wanted = {each.requirement.split("==")[0]: each for each in parse_requirements(str(file), None)}
+    assert (
+        wanted["llama-cpp-python"].options["config_settings"]["cmake.define.GGML_NATIVE"] == "OFF"
+    )
+    assert "psycopg" in wanted and json.loads((root / "app.json").read_text())["addons"]
+    command = (
+        (root / "Procfile").read_text().removeprefix("web:").replace("antiphon serve", "env #")
+    )
+    printed = subprocess.check_output(command, shell=True, env={"DATABASE_URL": "postgres://x"})
+    assert b"ANTIPHON_DATABASE_URL=postgres://x" in printed
 
 
 def test_an_installed_plug_in_speaks_beside_a_users_own_agent_module(installed, plug_in):

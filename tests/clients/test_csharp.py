@@ -10,27 +10,28 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.servers import fake_process
+
 ROOT = Path(__file__).parents[2]
 DOTNET = shutil.which(os.environ.get("DOTNET", "dotnet"))
 
 
-@pytest.fixture(scope="module")
-def player(tmp_path_factory):
+def built(project, folder):
     if not DOTNET:
         assert not os.environ.get("CI"), "CI must install dotnet"
         pytest.skip("dotnet is not on PATH; install its SDK or set DOTNET")
-    folder = tmp_path_factory.mktemp("dotnet")
     quiet = {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
     options = ["--artifacts-path", folder, "--disable-build-servers", "--source", folder]
-    command = [DOTNET, "build", ROOT / "tests/clients/csharp", *options]
-    built = subprocess.run(command, env=os.environ | quiet, capture_output=True, text=True)
-    assert not built.returncode, built.stdout
-    return folder / "bin/Player/debug/Player.dll"
+    command = [DOTNET, "build", ROOT / "tests/clients" / project, *options]
+    done = subprocess.run(command, env=os.environ | quiet, capture_output=True, text=True)
+    assert not done.returncode, done.stdout
+    return folder / f"bin/{Path(project).stem}/debug/{Path(project).stem}.dll"
 
 
 async def test_it_orders_a_drink_by_voice_and_survives_a_dropped_socket(
-    player, real_server, recording, tmp_path
+    real_server, recording, tmp_path
 ):
+    player = built("csharp/Player.csproj", tmp_path)
     lines, told = [], []
 
     async def copy(reader, writer):
@@ -65,6 +66,16 @@ async def test_it_orders_a_drink_by_voice_and_survives_a_dropped_socket(
         ("reply", "completed"),
         ("played", [True, True, True]),
     ]
+
+
+@pytest.mark.slow
+def test_two_unity_characters_share_a_microphone_and_are_set_up_by_a_script(tmp_path):
+    scene = built("unity/Scene.csproj", tmp_path)
+    with fake_process(tmp_path, api_key="key") as server:
+        told = json.loads(subprocess.check_output([DOTNET, scene, server.talk_url]))
+    assert list(told.values()) == [2, 2, 1, [False, True]]
+    assembly = json.loads((ROOT / "clients/csharp/Package/Runtime/Antiphon.asmdef").read_text())
+    assert assembly["excludePlatforms"] == ["WebGL"]
 
 
 def test_every_file_of_the_unity_package_has_its_meta_file():

@@ -14,6 +14,11 @@ namespace Antiphon
         const int MicrophoneRate = 16000, RingSeconds = 2;
         static readonly string[] Visemes = "sil PP FF TH DD kk CH SS nn RR aa E ih oh ou".Split(' ');
 
+        // There is one microphone, and the player talks to one character at a time.
+        static AudioClip microphone;
+        static AntiphonCharacter listener;
+        static int position;
+
         public string url = "ws://127.0.0.1:8000/v1/talk";
         public string agent = "tavern";
         [Tooltip("For loudspeakers that reach the microphone louder than the player does.")] public bool echoCancellation;
@@ -23,26 +28,32 @@ namespace Antiphon
         public UnityEvent<string> heard = new UnityEvent<string>(), said = new UnityEvent<string>(), failed = new UnityEvent<string>();
         [Tooltip("The action's name, and its arguments as JSON.")] public UnityEvent<string, string> acted = new UnityEvent<string, string>(), undone = new UnityEvent<string, string>();
 
-        /// <summary>Set it before Start. Fetch tokens from your own server.</summary>
+        /// <summary>Like the url and the agent, set it by the end of your own Start. Fetch tokens from your own server.</summary>
         public Func<Task<string>> Token;
         public Call Call { get; private set; }
 
-        AudioClip microphone;
-        int position;
+        /// <summary>Whether this is the one that hears the microphone.</summary>
+        public bool IsListening => listener == this;
+
+        readonly CallOptions options = new CallOptions { MicrophoneRate = MicrophoneRate };
         int[] shapes = Array.Empty<int>();
         float[] mono = Array.Empty<float>();
 
+        /// <summary>Takes the microphone from any other character. The first to start has it at first.</summary>
+        public void Listen()
+        {
+            listener = this;
+            if (microphone) return;
+            if (Microphone.devices.Length > 0) microphone = Microphone.Start(null, true, RingSeconds, MicrophoneRate);
+            else failed.Invoke("No microphone was found.");
+            position = 0;
+        }
+
         void Awake()
         {
-            Call = new Call(new CallOptions
-            {
-                Url = new Uri(url),
-                Agent = agent,
-                Token = () => Token?.Invoke() ?? Task.FromResult<string>(null),
-                MicrophoneRate = MicrophoneRate,
-                PlaybackRate = AudioSettings.outputSampleRate,
-                EchoCancellation = echoCancellation,
-            });
+            options.Token = () => Token?.Invoke() ?? Task.FromResult<string>(null);
+            options.PlaybackRate = AudioSettings.outputSampleRate;
+            Call = new Call(options);
             Call.Transcript += turn => { if (turn.Final) heard.Invoke(turn.Text); };
             Call.ReplyText += clause => said.Invoke(clause.Text);
             Call.Error += error => failed.Invoke(error.Message);
@@ -60,15 +71,17 @@ namespace Antiphon
             source.clip.SetData(Enumerable.Repeat(1f, 1024).ToArray(), 0);
             source.loop = true;
             source.Play();
-            if (Microphone.devices.Length > 0) microphone = Microphone.Start(null, true, RingSeconds, MicrophoneRate);
-            else failed.Invoke("No microphone was found.");
+            await Task.Yield(); // until every other script has started
+            if (!this) return;
+            (options.Url, options.Agent, options.EchoCancellation) = (new Uri(url), agent, echoCancellation);
             try { await Call.ConnectAsync(); }
             catch (CallException error) { failed.Invoke(error.Message); }
         }
 
         void Update()
         {
-            if (microphone) ReadMicrophone();
+            if (!listener) Listen();
+            if (microphone && IsListening) ReadMicrophone();
             Call.Update();
             var viseme = Call.Playback.Viseme;
             for (var i = 0; i < shapes.Length; i++)
@@ -99,7 +112,11 @@ namespace Antiphon
 
         void OnDestroy()
         {
-            if (microphone) Microphone.End(null);
+            if (IsListening)
+            {
+                if (microphone) Microphone.End(null);
+                (microphone, listener) = (null, null);
+            }
             Call.Dispose();
         }
     }

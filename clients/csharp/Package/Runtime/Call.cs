@@ -9,7 +9,7 @@ namespace Antiphon
     public sealed class CallOptions
     {
         public Uri Url = new Uri("ws://127.0.0.1:8000/v1/talk");
-        /// <summary>Asked again for each reconnection, and not on the main thread.</summary>
+        /// <summary>Asked again for each reconnection, on the thread that connected if that has a context, as Unity's has.</summary>
         public Func<Task<string>> Token;
         /// <summary>A name, or a definition as a <see cref="Json"/>.</summary>
         public object Agent;
@@ -123,7 +123,7 @@ namespace Antiphon
         void Arrive(Json message)
         {
             Playback.Follow(message);
-            if (events.Count < MaxWaitingEvents || message.Text("type") is "action" or "action.undo" or "close") events.Enqueue(message);
+            if (events.Count < MaxWaitingEvents || message.Text("type") is "action" or "action.undo" or "state.patched" or "close") events.Enqueue(message);
         }
 
         void Raise(Json message)

@@ -27,6 +27,7 @@ namespace Antiphon
         readonly List<Json> results = new List<Json>(), unheard = new List<Json>(), waiting = new List<Json>();
         readonly List<string> actions = new List<string>();
         readonly Random random = new Random();
+        TaskScheduler opener = TaskScheduler.Default; // a game's token comes from APIs of its main thread
         Json ready, state;
         double seq;
         int refs;
@@ -40,6 +41,7 @@ namespace Antiphon
 
         public async Task Open()
         {
+            if (SynchronizationContext.Current != null) opener = TaskScheduler.FromCurrentSynchronizationContext();
             var socket = await Dial().ConfigureAwait(false);
             _ = Task.Run(() => Run(socket));
         }
@@ -99,7 +101,8 @@ namespace Antiphon
             {
                 using var timeout = new CancellationTokenSource(DeadAfter);
                 var start = options.Start();
-                start["token"] = options.Token == null ? null : await options.Token().ConfigureAwait(false);
+                start["token"] = options.Token == null ? null : await Task.Factory
+                    .StartNew(options.Token, timeout.Token, TaskCreationOptions.None, opener).Unwrap().ConfigureAwait(false);
                 lock (gate) start["state"] = state;
                 if (ready != null) start["resume"] = new Json { ["token"] = ready["resume_token"], ["seq"] = (long)seq };
                 await socket.ConnectAsync(options.Url, timeout.Token).ConfigureAwait(false);
@@ -198,6 +201,8 @@ namespace Antiphon
             seq = message.Number("seq");
             if (type == "transcript" || type == "error")
                 lock (gate) unheard.RemoveAll(turn => Equals(turn["ref"], message.Get("ref")));
+            if (type == "state.patched")
+                lock (gate) state = state?.Patched(message.Object("patch"));
             if (type is "action" or "action.undo")
             {
                 if (actions.Contains(type + message.Text("id"))) return;
