@@ -73,6 +73,7 @@ export interface Events {
     fields: JsonObject;
     ref?: Ref;
   };
+  "state.patched": { patch: Record<string, unknown> };
   "reply.paused": { reply_id: string };
   "reply.resumed": { reply_id: string };
   action: {

@@ -148,6 +148,7 @@ export class Link {
       const at = this.#unheard.findIndex(({ ref }) => ref === event.ref);
       if (at >= 0) this.#unheard.splice(at, 1);
     }
+    if (event.type === "state.patched" && this.#state) this.#state = patched(this.#state, event.patch);
     if (event.type === "action.undo") {
       // Sent again, the action's result would pass for that of its undoing.
       this.#results = this.#results.filter(({ id }) => id !== event.id);
@@ -194,7 +195,7 @@ function remember(list, item) {
 }
 
 /** RFC 7386. */
-function patched(target, patch) {
+export function patched(target, patch) {
   if (patch?.constructor !== Object) return patch;
   const merged = new Map(target?.constructor === Object ? Object.entries(target) : []);
   for (const [key, value] of Object.entries(patch)) {

@@ -9,12 +9,11 @@ from playwright.sync_api import expect
 
 from agent.characters.cases import load_cases
 from agent.characters.library import BUNDLED, load_agent
-from tests.conftest import FEMALE
 from tests.support.browser import ask, browse, button, needs_chromium
 from tests.support.line import PLAIN
 from tests.support.servers import fake_process, free_port
 
-pytestmark = needs_chromium
+pytestmark = [needs_chromium, pytest.mark.slow]
 WATCH_MOUTH = """() => {
   const mouth = document.getElementById("mouth");
   window.shapes = new Set();
@@ -48,7 +47,7 @@ def test_the_tavern_is_played_by_voice(real_server, microphone):
         expect(page.locator("#door")).to_have_class("open")
         expect(page.locator("#captions")).to_contain_text("no wine")
         expect(page.locator("#actions li")).to_have_text(['sell {"item":"bread"}', "open_door {}"])
-        expect(page.locator("#voice")).to_contain_text(FEMALE)
+        expect(page.locator("#voice")).to_contain_text("Ljspeech")
         expect(page.locator("#timings")).to_contain_text("First sound")
         page.get_by_role("button", name="▶ You").click()
         page.get_by_role("button", name="▶ The answer").click()

@@ -10,10 +10,14 @@ import soundfile
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from agent.audio.file_reader import wav_bytes
+from agent.audio.pcm import RATE, Sound
+from tests.sessions.speakers.test_voices import ADA, BOB, recorded
 from tests.support.browser import ask, browse, button, needs_chromium
 from tests.support.servers import fake_process
 
-pytestmark = needs_chromium
+pytestmark = [needs_chromium, pytest.mark.slow]
+PHONE = {"width": 390, "height": 740}
 KEY = {"Authorization": "Bearer key"}
 # The fake engines hear levels, which the browser's own filters would take out.
 RAW_MICROPHONE = """
@@ -51,6 +55,11 @@ def calling(server, token="key", **options):
         button(page, "Start call").click()
         expect(button(page, "Mute")).to_be_visible()
         yield page
+
+
+def stored(server):
+    voices = httpx.get(f"{server.url}/v1/voices", headers=KEY).json()["data"]
+    return [voice["name"] for voice in voices if voice["kind"] == "enrolled"]
 
 
 def check_microphone(page, state, sends):
@@ -98,10 +107,6 @@ def test_the_microphone_sends_exactly_while_it_is_shown_to(server):
 
 
 def test_a_voice_is_stored_once_with_consent_and_forgotten_at_once(server):
-    def stored():
-        voices = httpx.get(f"{server.url}/v1/voices", headers=KEY).json()["data"]
-        return [voice["name"] for voice in voices if voice["kind"] == "enrolled"]
-
     wanted = {"grants": ["enroll"]}
     token = httpx.post(f"{server.url}/v1/tokens", headers=KEY, json=wanted).json()["token"]
     with calling(server, token=token) as page:
@@ -117,12 +122,87 @@ def test_a_voice_is_stored_once_with_consent_and_forgotten_at_once(server):
                 field.fill("Ada") if step == "Your name" else field.check()
             button(page, "Store my voice").click()
             expect(button(page, "Remember me")).to_be_visible()
-            assert stored() == ["Ada"]
+            assert stored(server) == ["Ada"]
         expect(page.locator("#recognised")).to_have_text("Recognised as Ada.")
         button(page, "Forget me").click()
         expect(page.locator("#kept")).to_contain_text("No recording")
         expect(page.locator("#recognised")).to_be_empty()
-        assert not stored()
+        expect(page.locator("#forgotten")).to_have_text("Ada’s voice is deleted.")
+        assert not stored(server)
+        button(page, "Forget me").click()
+        expect(page.locator("#forgotten")).to_have_text("No voice was deleted.")
+
+
+def test_of_two_voices_it_asks_whose_to_forget_and_a_long_name_fits(server):
+    names = ["Ada", "W" * 80]
+    with browse(f"{server.url}/", viewport=PHONE) as page:
+        page.goto(f"{server.url}/?agent=tavern#token=key")
+        expect(page.locator("#kept")).to_contain_text("No recording")
+        player = page.evaluate("localStorage.antiphonPlayer")
+        for name, voice in zip(names, (ADA, BOB), strict=True):
+            files = {"audio": wav_bytes(Sound(recorded(voice)[0].samples, RATE))}
+            form = {"name": name, "consent": "true", "player": player}
+            httpx.post(f"{server.url}/v1/voices", headers=KEY, data=form, files=files)
+        button(page, "Forget me").click()
+        expect(page.locator("#whose button")).to_have_count(2)
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+        button(page, "Forget Ada").click()
+        expect(page.locator("#forgotten")).to_have_text("Ada’s voice is deleted.")
+        assert stored(server) == names[1:]
+        button(page, "Forget me").click()
+        expect(page.locator("#kept")).to_contain_text("No recording")
+
+
+def test_a_voice_that_is_cancelled_while_it_is_saved_is_not_kept(server):
+    with calling(server) as page:
+        expect(page.locator("#actions .action").first).to_be_attached()
+        button(page, "Remember me").click()
+        page.get_by_label("Your name").fill("Ada")
+        page.get_by_label("I agree").check()
+        page.evaluate("['store', 'cancel'].forEach((id) => document.getElementById(id).click())")
+        expect(page.locator("#forgotten")).to_have_text("Ada’s voice is deleted.")
+        assert not stored(server)
+
+
+def test_a_wrong_token_is_asked_for_again_and_an_unread_list_is_not_called_empty(server):
+    with browse(server.url) as page:
+        page.goto(f"{server.url}/?agent=tavern#token=wrong")
+        expect(page.locator("#token-problem")).to_contain_text("needs its key")
+        page.route("**/v1/voices/mine*", lambda route: route.fulfill(status=503))
+        page.get_by_label("Key or token").fill("key")
+        ask(page, "Hello")
+        expect(page.locator("#captions .agent")).to_be_visible()
+        expect(page.locator("#kept")).to_contain_text("could not be read")
+
+
+def test_space_talks_straight_after_push_to_talk_is_ticked(server):
+    with calling(server) as page:
+        page.get_by_label("Push to talk").check()
+        page.keyboard.down("Space")
+        check_microphone(page, "held", True)
+        page.keyboard.up("Space")
+        expect(page.get_by_label("Push to talk")).to_be_checked()
+
+
+def test_the_tavern_shows_who_speaks_and_the_inspector_outlasts_a_reload(server):
+    with browse(server.url, "--deny-permission-prompts", viewport=PHONE) as page:
+        page.goto(f"{server.url}/?agent=tavern#token=key")
+        button(page, "Start call").click()
+        expect(page.get_by_role("alert")).to_contain_text("blocked")
+        assert page.locator("#captions").bounding_box()["height"] > 150
+        expect(page.get_by_label("Mira’s voice")).to_contain_text("English")
+        ask(page, "An ale.")
+        expect(page.locator("#purse")).to_have_text("You have 9 gold, 1 ale")
+        expect(page.locator("#trace")).to_contain_text("An ale.")
+        ask(page, "No, hello.")
+        expect(page.locator("#trace")).to_contain_text("No, hello.")
+        page.reload()
+        page.get_by_role("link", name="Inspector").click()
+        button(page, "Copy as a test case").click()
+        assert '"text":["An ale.","No, hello."]' in page.locator("#case").input_value()
+        expect(page.locator("#status")).to_have_text("Connected")
+        page.get_by_label("Talk to").select_option("Tobin")
+        expect(page.locator("#captions .agent").last).to_have_attribute("data-speaker", "Tobin")
 
 
 def test_a_reload_keeps_the_call_its_game_and_a_token_that_cannot_enrol(server):

@@ -27,9 +27,11 @@ export function followCaptions(call) {
   call.on("transcript", ({ turn_id, ref, text, final }) =>
     caption(ref ?? turn_id, { who: "caller", text, status: final ? "" : "partial" }),
   );
+  let character = null;
+  call.on("reply.started", (reply) => ({ character } = reply));
   call.on("reply.text", ({ reply_id, text }) => {
     const before = state.captions.find(({ id }) => id === reply_id)?.text ?? "";
-    caption(reply_id, { who: "agent", text: `${before} ${text}`.trim() });
+    caption(reply_id, { who: "agent", character, text: `${before} ${text}`.trim() });
   });
   call.on("reply.done", ({ reply_id, status, text }) => caption(reply_id, { who: "agent", text, status }));
   call.on("error", ({ ref }) => {

@@ -2,6 +2,7 @@
 
 import { connect } from "./antiphon.js";
 import { caption, followCaptions, markNewConversation, newId, waiting } from "./captions.js";
+import { patched } from "./link.js";
 import { playerId, problem, state, update } from "./store.js";
 import { inWords } from "./words.js";
 
@@ -57,7 +58,11 @@ async function open(prepared, isWanted) {
   try {
     call = await connect({ ...start, trace: true }).catch((error) => {
       if (error.code !== "forbidden") throw error;
-      return connect(start); // a token without the grant still gets its call
+      // A token without the grants still gets its call, and starts with the agent's own state if it must.
+      return connect(start).catch((error) => {
+        if (error.code !== "forbidden" || !start.state) throw error;
+        return connect({ ...start, state: undefined }).then((call) => (update({ game: undefined }), call));
+      });
     });
   } catch (error) {
     if (isWanted()) fail(error);
@@ -100,8 +105,13 @@ export function hangUp() {
 
 function fail(error) {
   hangUp();
-  if (error.code === "unauthorized") update({ needsToken: true });
-  problem(error.code === "unauthorized" ? "token" : "call", inWords(error));
+  if (["unauthorized", "forbidden"].includes(error.code)) refuseToken(error);
+  else problem("call", inWords(error));
+}
+
+export function refuseToken(error) {
+  update({ token: "", needsToken: true });
+  problem("token", inWords(error));
 }
 
 function followReplies(call) {
@@ -122,6 +132,7 @@ function followReplies(call) {
   on("error", (error) => {
     if (error.code !== "empty_turn" && error.ref !== "enrol") problem("call", inWords(error));
   });
+  on("state.patched", ({ patch }) => update({ game: patched(state.game, patch) }));
   on("reconnecting", () => {
     isReplying = false;
     update({ connection: "reconnecting", reply: "none" });

@@ -1,23 +1,27 @@
 // Shows why a reply came out as it did, from its `reply.trace`, and turns it into a case.
 
+import { state, update } from "./store.js";
 import { $, element, timingRows } from "./view.js";
 
-const MAX_KEPT = 200;
+const MAX_KEPT = 50; // they are stored with the tab
 const STEPS = { fast_path: "fast path", reader: "reader", judge: "second judge", review: "review" };
 
 export class Inspector {
-  #replies = new Map();
   #shown;
 
   constructor() {
     $("captions").addEventListener("click", ({ target }) => this.#show(target.closest("li")?.id));
     $("captions").addEventListener("keydown", ({ key, target }) => key === "Enter" && this.#show(target.id));
     $("make-case").onclick = () => this.#makeCase();
+    // After the captions have been drawn.
+    queueMicrotask(() => {
+      state.replies.forEach(({ trace }) => offer(trace.reply_id));
+      this.#show(state.replies.at(-1)?.trace.reply_id);
+    });
   }
 
   follow(call) {
     const actions = new Map();
-    const conversations = new Map(); // the traced turns of each character
     const answersTurn = new Set();
     call.on("reply.started", ({ reply_id, turn_id }) => turn_id && answersTurn.add(reply_id));
     call.on("action", ({ reply_id, name, args }) => {
@@ -25,22 +29,16 @@ export class Inspector {
     });
     call.on("reply.trace", (trace) => {
       const id = trace.reply_id;
-      const isTurn = answersTurn.delete(id);
-      const reply = { trace, isTurn, actions: actions.get(id) ?? [] };
+      const reply = { trace, isTurn: answersTurn.delete(id), actions: actions.get(id) ?? [], session: call.ready.session_id };
       actions.delete(id);
-      if (isTurn) {
-        reply.before = conversations.get(trace.character);
-        conversations.set(trace.character, { trace, actions: reply.actions });
-      }
-      this.#replies.set(id, reply);
-      if (this.#replies.size > MAX_KEPT) this.#replies.delete(this.#replies.keys().next().value);
-      if ($(id)) Object.assign($(id), { tabIndex: 0, title: "Inspect this reply" });
+      update({ replies: [...state.replies, reply].slice(-MAX_KEPT) });
+      offer(id);
       this.#show(id);
     });
   }
 
   #show(id) {
-    const reply = this.#replies.get(id);
+    const reply = state.replies.find(({ trace }) => trace.reply_id === id);
     if (!reply) return;
     this.#shown = reply;
     $("captions").querySelector(".inspected")?.classList.remove("inspected");
@@ -63,10 +61,13 @@ export class Inspector {
     $("case").hidden = true;
   }
 
-  /** One line of a YAML list. The turn before is in it too, if this one leans on it. */
+  /** One line of a YAML list. The turn before is in it too, unless this one is a plain order. */
   #makeCase() {
-    const { trace, actions, before } = this.#shown;
-    const leans = before && !trace.steps.fast_path?.length && actions.length > 0;
+    const { trace, session } = this.#shown;
+    const before = state.replies
+      .slice(0, state.replies.indexOf(this.#shown))
+      .findLast((each) => each.isTurn && each.session === session && each.trace.character === trace.character);
+    const leans = before && !trace.steps.fast_path?.length;
     const turns = leans ? [before, this.#shown] : [this.#shown];
     const made = {
       text: turns.map((turn) => turn.trace.heard),
@@ -81,6 +82,10 @@ export class Inspector {
     $("case").select();
     navigator.clipboard?.writeText($("case").value).catch(() => {}); // it is selected in any case
   }
+}
+
+function offer(id) {
+  if ($(id)) Object.assign($(id), { tabIndex: 0, title: "Inspect this reply" });
 }
 
 function part(title, rows) {

@@ -5,7 +5,7 @@ import { play } from "./compare.js";
 import { agent, ensureCall, hangUp, onCall, serverReady, tellSettings, type } from "./connection.js";
 import { Inspector } from "./inspector.js";
 import { openMicrophone, press, release, setPushToTalk, toggleMute } from "./microphone.js";
-import { enrol, forget, refreshKept } from "./own-voice.js";
+import { cancel, enrol, forget, refreshKept } from "./own-voice.js";
 import { hasMicrophone, problem, save, saved, state, update, watch } from "./store.js";
 import { Tavern } from "./tavern.js";
 import * as view from "./view.js";
@@ -20,7 +20,7 @@ update(before);
 takeToken();
 
 const prepared = serverReady.then(async ({ default_agent }) => {
-  refreshKept();
+  if (!state.needsToken) refreshKept();
   if ((agent ?? default_agent) !== "tavern") return;
   tavern = await Tavern.open($("stage"));
   update({ game: state.game ?? Tavern.FIRST_STATE });
@@ -30,9 +30,12 @@ const inspector = new Inspector();
 onCall((call) => {
   inspector.follow(call);
   call.on("reply.done", view.showTimings);
+  call.on("reply.started", ({ character }) => tavern?.showSpeaker(character ?? "Mira"));
+  call.on("reply.done", () => tavern?.showSpeaker(null));
   const act = (action) => {
     view.showAction(action);
     const patch = tavern?.patchFor(action, state.game);
+    if (patch && !call.ready.grants.includes("secrets")) delete patch.helped; // a game's backend would set it
     if (patch) {
       update({ game: { ...state.game, ...patch } });
       tavern.showAction(action);
@@ -49,6 +52,7 @@ watch(() => view.draw(state, tavern));
 /** In the fragment, a token reaches no server's log. It is taken out of the address at once. */
 function takeToken() {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (token === null) return;
   history.replaceState(null, "", location.pathname + location.search);
   if (token) useToken(token);
 }
@@ -56,9 +60,14 @@ function takeToken() {
 function useToken(token) {
   if (token === state.token) return;
   if (state.connection !== "idle") hangUp(); // it was someone else's call
-  update({ token, needsToken: false, resume: null, kept: [] });
+  update({ token, needsToken: false, resume: null, kept: "checking" });
   problem("token", null);
   if (state.server === "ready") refreshKept();
+}
+
+function takeTypedToken() {
+  useToken($("token").value.trim());
+  $("token").value = "";
 }
 
 async function startTalking() {
@@ -112,7 +121,10 @@ onhashchange = takeToken;
 onpagehide = save;
 document.onvisibilitychange = save; // a phone may discard a tab without another word
 
-$("push-to-talk").onchange = ({ target }) => setPushToTalk(target.checked);
+$("push-to-talk").onchange = ({ target }) => {
+  setPushToTalk(target.checked);
+  if (target.checked) $("microphone").focus(); // or Space would untick it
+};
 $("reply-voice").onchange = ({ target }) => {
   update({ voice: target.value });
   tellSettings();
@@ -123,31 +135,27 @@ $("character").onchange = ({ target }) => {
 };
 onSubmit("typed", () => {
   const text = $("text").value.trim();
-  if (state.needsToken && $("token").value.trim()) useToken($("token").value.trim());
+  if (state.needsToken) takeTypedToken();
   if (text) type(text, prepared);
   $("text").value = "";
 });
 onSubmit("access", () => {
-  useToken($("token").value.trim());
+  takeTypedToken();
   startTalking();
 });
 $("play-caller").onclick = () => play("caller");
 $("play-reply").onclick = () => play("reply");
 $("remember").onclick = () => {
   $("agree").checked = false;
-  update({ consent: "asking", problems: { ...state.problems, enrol: null } });
-  $("forgotten").textContent = "";
+  update({ consent: "asking", forgotten: "", problems: { ...state.problems, enrol: null } });
   $("name").value ||= state.kept[0]?.name ?? "";
   $("name").focus();
 };
-$("cancel").onclick = () => update({ consent: "closed" });
+$("cancel").onclick = cancel;
 $("enrol").oninput = () => problem("enrol", null);
 onSubmit("enrol", () => enrol($("name").value.trim(), $("agree").checked));
-onSubmit("forget", async () => {
-  const memories = $("memories").checked;
-  const what = memories ? "Your voice and the characters’ memories of you are" : "Your voice is";
-  $("forgotten").textContent = (await forget(memories)) ? `${what} no longer stored.` : "";
-});
+onSubmit("forget", () => forget($("memories").checked));
+$("whose").onclick = ({ target }) => target.value && forget($("memories").checked, target.value);
 $("apply").onclick = applyEditedState;
 $("state").oninput = () => view.showStateNote("Not applied yet.");
 

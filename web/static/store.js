@@ -1,6 +1,6 @@
 // The page's one state. Everything that is shown, and whether the microphone sends, follows from it.
 
-const KEPT = ["token", "pushToTalk", "voice", "game", "captions", "resume", "microphone", "character"];
+const KEPT = ["token", "pushToTalk", "voice", "game", "captions", "resume", "microphone", "character", "replies"];
 const STORAGE_KEY = `antiphon${location.search}`;
 
 export const state = {
@@ -18,11 +18,14 @@ export const state = {
   resume: null,
   character: "",
   game: undefined, // until it is edited or loaded, so that the agent's own applies
-  captions: [], // each {id, who, text, status}
+  captions: [], // each {id, who, character, text, status}
   match: null, // the last voice.matched
   clips: {},
   consent: "closed", // closed, asking, storing
-  kept: [], // this visitor's enrolled voices
+  kept: "checking", // this visitor's enrolled voices, or checking, or unreadable
+  asksWhose: false, // which of them to forget
+  forgotten: "", // what that did
+  replies: [], // the latest, for the inspector
   problems: {}, // by where each is shown
 };
 
@@ -53,7 +56,12 @@ export function save() {
   const kept = { ...state, resume: state.call?.resume ?? state.resume };
   try {
     sessionStorage[STORAGE_KEY] = JSON.stringify(Object.fromEntries(KEPT.map((key) => [key, kept[key]])));
-  } catch {} // storage is blocked or full
+  } catch {
+    // Storage is blocked or full. Traces take the most room, and the call matters more.
+    if (!kept.replies.length) return;
+    state.replies = [];
+    save();
+  }
 }
 
 export function saved() {

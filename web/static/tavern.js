@@ -38,14 +38,17 @@ export class Tavern {
 
   #scene;
   #gold = element("b", { id: "gold" });
+  #bought = element("span", { id: "bought" });
+  #hint = element("p", { id: "quest", className: "hint" });
+  #speaker = "Mira";
   #menu = element("ul", { id: "menu", ariaLabel: "For sale" });
 
   static async open(stage) {
     const drawing = await (await fetch(new URL("tavern.svg", import.meta.url))).text();
     const tavern = new Tavern();
     tavern.#scene = new DOMParser().parseFromString(drawing, "image/svg+xml").documentElement;
-    const purse = element("p", { id: "purse", role: "status" }, "You have ", tavern.#gold);
-    stage.replaceChildren(tavern.#scene, element("div", { id: "board" }, purse, tavern.#menu));
+    const purse = element("p", { id: "purse", role: "status" }, "You have ", tavern.#gold, tavern.#bought);
+    stage.replaceChildren(tavern.#scene, element("div", { id: "board" }, purse, tavern.#menu, tavern.#hint));
     return tavern;
   }
 
@@ -57,7 +60,7 @@ export class Tavern {
     return RULES[name]?.({ ...state, ...refund }, args);
   }
 
-  showState({ gold, door, stock }) {
+  showState({ gold, door, stock, helped }) {
     this.#gold.textContent = `${gold ?? 0} gold`;
     this.#part("door").classList.toggle("open", door === "open");
     const coins = Math.max(0, Math.min(COINS_SHOWN, Number(gold) || 0));
@@ -68,6 +71,20 @@ export class Tavern {
     );
     const wares = (Array.isArray(stock) ? stock : []).filter(Boolean).slice(0, 6);
     this.#menu.replaceChildren(...wares.map((ware) => this.#menuRow(ware, gold)));
+    const bought = Tavern.FIRST_STATE.stock.flatMap(({ name, left }) => {
+      const count = left - wares.find((ware) => ware.name === name)?.left;
+      return count > 0 ? [`, ${count} ${name}`] : [];
+    });
+    this.#bought.textContent = bought.join("");
+    this.#hint.textContent = helped
+      ? "Mira trusts you now. Ask for her secret."
+      : "Mira has a secret. Wash her dishes first.";
+  }
+
+  showSpeaker(name) {
+    this.showViseme("sil");
+    this.#speaker = name ?? this.#speaker;
+    this.#scene.querySelectorAll(".person").forEach((each) => each.classList.toggle("speaks", each.id === name));
   }
 
   showAction({ type, name, args }) {
@@ -79,18 +96,18 @@ export class Tavern {
   }
 
   showViseme(viseme) {
-    const mouth = this.#part("mouth");
-    if (mouth.dataset.viseme === viseme) return;
+    const mouth = this.#part(this.#speaker)?.querySelector(".mouth");
+    if (!mouth || mouth.dataset.viseme === viseme) return;
     mouth.dataset.viseme = viseme;
     const [half, gap, teeth] = MOUTHS[viseme];
     const smile = viseme === "sil" ? 6 : 2;
     const [top, bottom] = [smile - gap * 0.6, smile + gap * 1.1];
-    this.#part("lips").setAttribute(
+    mouth.querySelector(".lips").setAttribute(
       "d",
       `M${-half} 0C${-half * 0.7} ${top} ${half * 0.7} ${top} ${half} 0` +
         `C${half * 0.7} ${bottom} ${-half * 0.7} ${bottom} ${-half} 0Z`,
     );
-    this.#part("teeth").setAttribute(
+    mouth.querySelector(".teeth").setAttribute(
       "d",
       teeth ? `M${-half * 0.5} ${top * 0.62 + 1.6}H${half * 0.5}` : "",
     );

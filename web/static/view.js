@@ -16,6 +16,10 @@ const PHASES = {
   thinking: "Thinking",
   speaking: "Speaking",
 };
+const UNKNOWN_VOICES = {
+  checking: "Checking what is stored…",
+  unreadable: "The list of stored voices could not be read.",
+};
 const STAGES = {
   endpoint: "End of turn",
   asr: "Transcript",
@@ -39,9 +43,11 @@ export function draw(state, tavern) {
   setProblem("token-problem", problems.token);
   $("access").hidden = !state.needsToken;
   $("tavern-tips").hidden = !tavern;
+  const others = call?.ready.characters.length;
+  setText("whose-voice", tavern ? "Mira’s voice" : others ? "First character’s voice" : "Voice");
   drawControls(state);
   drawVoice(state);
-  ifChanged("captions", [state.captions], () => drawCaptions(state.captions));
+  ifChanged("captions", [state.captions, tavern], () => drawCaptions(state.captions, tavern));
   ifChanged("game", [state.game, tavern], () => state.game && drawGame(state.game, tavern));
   ifChanged("server", [about, call], () => drawServer(about, call?.ready, tavern));
   $("reply-voice").value = state.voice;
@@ -71,8 +77,9 @@ function drawControls(state) {
   setText("keys", replaying && microphone === "open" ? "The microphone waits while the clip plays." : keys);
 }
 
-function drawVoice({ call, match, clips, consent, kept, problems, microphone }) {
-  const similarity = match && `${match.cloned ? "your own" : match.voice} (similarity ${match.score.toFixed(2)})`;
+function drawVoice({ about, call, match, clips, consent, kept, asksWhose, forgotten, problems, microphone, needsToken }) {
+  const nearest = about?.voices.find(({ id }) => id === match?.voice)?.name;
+  const similarity = match && `${match.cloned ? "your own" : nearest} (similarity ${match.score.toFixed(2)})`;
   setText("voice", match ? `Nearest to yours: ${similarity}` : "Speak, and the answer takes a voice like yours.");
   setText("recognised", match?.caller ? `Recognised as ${match.caller}.` : "");
   $("play-caller").disabled = !clips.caller || microphone === "held";
@@ -82,22 +89,36 @@ function drawVoice({ call, match, clips, consent, kept, problems, microphone }) 
   $("store").disabled = consent === "storing";
   setProblem("enrol-problem", problems.enrol);
   setProblem("forget-problem", problems.forget);
+  setText("kept", needsToken ? "" : (UNKNOWN_VOICES[kept] ?? keptInWords(kept)));
+  setText("forgotten", forgotten);
+  $("whose").hidden = !asksWhose;
+  ifChanged("whose", [kept, asksWhose], () => {
+    const choices = (asksWhose && Array.isArray(kept) ? kept : []).map(({ id, name }) =>
+      element("button", { value: id }, `Forget ${name}`),
+    );
+    $("whose").replaceChildren("Whose voice?", ...choices);
+  });
+}
+
+function keptInWords(kept) {
   const lines = kept.map(({ name, seconds, consented_at }) => {
     const day = new Date(1000 * consented_at).toLocaleDateString();
     return `Remembered as ${name}: ${Math.round(seconds)} s of speech, agreed to on ${day}.`;
   });
-  setText("kept", lines.join(" ") || "No recording of yours is stored.");
+  return lines.join(" ") || "No recording is stored from this browser or token.";
 }
 
-function drawCaptions(captions) {
+function drawCaptions(captions, tavern) {
   const list = $("captions");
   const ids = new Set(captions.map(({ id }) => id));
   [...list.children].forEach((line) => ids.has(line.id) || line.remove());
-  captions.forEach(({ id, who, text, status = "" }, at) => {
+  captions.forEach(({ id, who, character, text, status = "" }, at) => {
     const line = $(id) ?? element("li", { id, className: who });
     if (list.children[at] !== line) list.insertBefore(line, list.children[at] ?? null);
     setText(id, text);
     line.dataset.status = status;
+    const speaker = who === "agent" && (character ?? (tavern && "Mira"));
+    if (speaker) line.dataset.speaker = speaker;
   });
   $("tips").hidden = captions.length > 0;
   scrollToEnd(list);
@@ -115,9 +136,13 @@ function drawServer(about, ready, tavern) {
   const { engines, notices, characters = [] } = ready ?? about;
   setText("engines", Object.values(engines).join("  ·  "));
   setText("notice", notices.join(" "));
-  const options = (first, names) => [first, ...names.map((name) => new Option(name, name))];
-  $("reply-voice").replaceChildren(...options(new Option("Like mine", "match"), about.voices));
-  $("character").replaceChildren(...options(new Option(tavern ? "Mira" : "Whoever is first", ""), characters));
+  const voices = about.voices.map(({ id, name, sex, language, accent }) => {
+    const spoken = new Intl.DisplayNames("en", { type: "language" }).of(language);
+    return new Option(`${name} (${[sex, spoken, accent].filter(Boolean).join(", ")})`, id);
+  });
+  $("reply-voice").replaceChildren(new Option("Like mine", "match"), ...voices);
+  const first = new Option(tavern ? "Mira" : "Whoever is first", "");
+  $("character").replaceChildren(first, ...characters.map((name) => new Option(name, name)));
   $("characters").hidden = !characters.length;
 }
 

@@ -7,7 +7,6 @@ const WORDS = {
   restarting: "The server is restarting. Try again in a moment.",
   server_full: "The server is busy with other callers. Try again in a minute.",
   unauthorized: "This server needs its key, or a token that has not expired.",
-  forbidden: "Your token does not allow that.",
   superseded: "This call went on in another tab.",
   idle_timeout: "The call ended after a long silence.",
   turn_too_long: "That was too long for one turn, so it was answered in parts.",
