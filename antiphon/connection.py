@@ -129,6 +129,8 @@ class Link:
         if event["type"] in ("transcript", "error") and "ref" in event:
             for turn in [turn for turn in self._unheard if turn[-1]["ref"] == event["ref"]][:1]:
                 self._unheard.remove(turn)
+        if event["type"] == "state.patched" and self._state is not None:
+            self._state = _patched(self._state, event["patch"])
         if event["type"] in ("action", "action.undo"):
             if event["type"] + event["id"] in self._actions:
                 return

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 
 from agent.errors import NamedError
 
-Grant = Literal["inline_agents", "enroll", "voices", "engines", "trace"]
+Grant = Literal["inline_agents", "enroll", "voices", "engines", "trace", "secrets"]
 
 
 @dataclass(frozen=True)

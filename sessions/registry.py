@@ -22,7 +22,7 @@ from sessions.load import LoadGate
 from sessions.permissions import Permissions
 from sessions.persistence.checkpointer import Checkpointer, superseded
 from sessions.persistence.db.calls import CallStore, Lease, hash_of
-from sessions.persistence.snapshot import Snapshot
+from sessions.persistence.formats import read_snapshot
 from sessions.protocol.commands import Start
 from sessions.protocol.outbox import Outbox
 from sessions.resume import restore, snapshot_of
@@ -48,6 +48,13 @@ class Call:
     def dismiss(self, reason: NamedError) -> None:
         if not self.dismissed.done():
             self.dismissed.set_result(reason)
+
+    async def stored(self, seq: int) -> None:
+        """Returns once all that led up to this event is in the database."""
+        if self.checkpointer:
+            await self.checkpointer.stored(seq)
+        elif self.session.memory:
+            await self.session.memory.stored()
 
 
 class Registry:
@@ -102,7 +109,7 @@ class Registry:
                 start = start.model_copy(update={"player": permissions.player})
             await asyncio.to_thread(_check_state, loaded.agent, start.state)
             memory = await self._memory(start, loaded)
-            await self.gate.wait_for_room()
+            await self.gate.wait_for_room(loaded.key)
             admission = Admission(token, permissions, memory=memory, notice=notice)
             session = Session(self._shared, loaded, start, outbox, admission)
             outbox.put(session.ready)
@@ -127,7 +134,7 @@ class Registry:
         if not (stored := await self._store.read(key)):
             return None
         # Checked before the call is taken from whoever has it.
-        earlier = Snapshot.model_validate_json(stored)
+        earlier = read_snapshot(stored)
         if permissions.token_id != earlier.opened_with:
             permissions.check_fresh()
         if earlier.start.trace:
@@ -141,22 +148,23 @@ class Registry:
             await self.leave(holder, for_good=False)
         if not (taken := await self._store.take_over(key)):
             return None
-        lease, saved = taken[0], Snapshot.model_validate_json(taken[1])
+        lease, saved = taken[0], read_snapshot(taken[1])
         if rival := self.calls.get(key):  # two resumed at once, and this one holds the lease
             rival.dismiss(superseded())
         _, epoch, speaker = self._speakers.pop(key, (0, None, None))
         speaker = speaker if epoch == lease.epoch - 1 else None
         admission = Admission(start.resume.token, permissions, saved, speaker, memory)
         session = Session(self._shared, loaded, start.resuming(saved.start), outbox, admission)
-        restore(session, saved, start.resume.seq)
+        restore(session, saved, start.resume.seq, start.state)
         log.info("Call resumed", extra={"session_id": session.id})
         return self._admit(session, lease, dismissed)
 
     def _admit(self, session: Session, lease: Lease | None, dismissed: Dismissal) -> Call:
-        snapshot = partial(snapshot_of, session)
-        checkpointer = Checkpointer(snapshot, self._store, lease) if lease else None
+        snapshot, memory = partial(snapshot_of, session), session.memory
+        first = memory.stored if memory else None
+        checkpointer = Checkpointer(snapshot, first, self._store, lease) if lease else None
         call = self.calls[hash_of(session.resume_token)] = Call(session, checkpointer, dismissed)
-        session.activity.on_reply = self.gate.note_turn
+        session.activity.on_reply = partial(self.gate.note_turn, session.activity.agent)
         session.tasks.failed.add_done_callback(lambda failed: call.dismiss(failed.result()))
         session.address(session.characters.addressed)
         return call

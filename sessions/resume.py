@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import time
 from dataclasses import replace
+from typing import Any
 
+from agent.characters.state import merge_patch
+from agent.errors import NamedError
 from agent.runtime.tasks import now
-from sessions.persistence.snapshot import SavedRequest, SavedTrigger, Snapshot
+from sessions.persistence.snapshot import SavedRequest, Snapshot
 from sessions.protocol import events
 from sessions.replying.requests import Rank, ReplyRequest
 from sessions.session import Session
@@ -25,11 +28,11 @@ def snapshot_of(session: Session) -> Snapshot:
         score=session.voice.speaker.score,
         actions=session.game.saved_actions(),
         awaited=scheduler.awaited.id if scheduler.awaited else None,
-        cues=[
+        requests=[
             SavedRequest(
                 rank=request.rank,
                 character=request.character.name,
-                occasion=SavedTrigger.of(request.trigger),
+                trigger=request.trigger,
                 ref=request.ref,
                 interruptible=request.interruptible,
                 expires_at=request.expires_at and request.expires_at - now() + time.time(),
@@ -44,29 +47,35 @@ def snapshot_of(session: Session) -> Snapshot:
     )
 
 
-def restore(session: Session, saved: Snapshot, seen: int) -> None:
-    """Also tells the client what it has missed."""
+def restore(session: Session, saved: Snapshot, seen: int, state: dict[str, Any] | None) -> None:
+    """With the client's own `state`, if it sent one. Also tells it what it has missed."""
     characters, game, scheduler = session.characters, session.game, session.scheduler
     characters.restore(saved.conversation)
-    # A state of the client's own that differs counts as a change.
-    state, game.state, game.version = game.state, saved.state, saved.state_version
-    if state != saved.state:
-        game.set(state)
+    game.version, refusal = saved.state_version, None
+    if state is not None:
+        for seq, kind, fields in saved.log:
+            if seq > seen and kind == events.StatePatched.type:
+                state = merge_patch(state, fields["patch"])
+        try:
+            game.resume_with(state)
+        except NamedError as error:  # a client that could never resume would lose its call
+            refusal = events.Error.of(error)
     sent = game.restore(saved.actions, characters)
     if saved.awaited in sent:
         scheduler.await_result(sent[saved.awaited])
     missed = sum(seq > seen for seq, _, _ in saved.log) + bool(saved.speaking)
-    session.outbox.resume(
-        replace(session.ready, resumed=True, missed=missed), seen, saved.log, saved.seq
-    )
+    ready = replace(session.ready, resumed=True, missed=missed, state=session.echoed_state)
+    session.outbox.resume(ready, seen, saved.log, saved.seq)
     if saved.speaking:
         reply_id, heard = saved.speaking
         session.outbox.put(events.ReplyDone(reply_id, "interrupted", heard, {}))
-    for each in saved.cues:
+    if refusal:
+        session.outbox.put(refusal)
+    for each in saved.requests:
         request = ReplyRequest(
             Rank(each.rank),
             characters.members.get(each.character, characters.addressed),
-            each.occasion.trigger(),
+            each.trigger,
             each.ref,
             interruptible=each.interruptible,
             expires_at=each.expires_at and each.expires_at - time.time() + now(),

@@ -6,11 +6,12 @@ import asyncio
 import uuid
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import assert_never
+from typing import Any, assert_never
 
 from agent.audio.adaptation import Manner
 from agent.audio.canceller import Canceller
 from agent.audio.pcm import InputFormat, OutputFormat
+from agent.characters.guard import Guard
 from agent.characters.library import LoadedAgent
 from agent.characters.scripted import fill
 from agent.characters.state import as_text
@@ -79,14 +80,18 @@ class Session:
         self.resume_token = admission.resume_token
         self.outbox = outbox
         self.tasks = TaskGroup()
-        self.activity = Activity()
+        self.activity = Activity(loaded.key)
         self.permissions = admission.permissions
         self.memory = admission.memory
         self._channel = Channel(self.id, outbox, self.tasks, self.activity)
         unsaved = {"state": None, "token": None, "resume": None}
         self.start = start.model_copy(update=unsaved | {"agent": loaded.name or start.agent})
+        guard = Guard() if "secrets" in self.permissions.allowed else Guard.of(loaded.agent)
         state = saved.state if saved else loaded.agent.first_state
-        self.game = GameState(state if start.state is None else start.state, shared.limits)
+        if not saved and start.state is not None:
+            guard.check(state, given := guard.completed(state, start.state))
+            state = given
+        self.game = GameState(state, shared.limits, guard)
         self.characters = Characters(loaded.agent, start, stack)
         speaker = Speaker()
         if saved and saved.manner and saved.manner.voice in stack.library.voices:
@@ -105,7 +110,6 @@ class Session:
         manual = start.turn_detection == "manual"
         self.listen(start.audio_in, start.audio_out, shared.turns, manual=manual)
         self._enrolments: list[asyncio.Task[None]] = []
-        state = self.game.state
         self.ready = events.Ready(
             session_id=self.id,
             resume_token=self.resume_token,
@@ -119,7 +123,7 @@ class Session:
             ],
             agent=loaded.name,
             characters=self.characters.names,
-            state=state if len(as_text(state).encode()) <= MAX_ECHOED_STATE_BYTES else None,
+            state=self.echoed_state,
             missed=0,
             player_name=self._player_name(self.characters.addressed),
             grants=self.permissions.allowed,
@@ -149,6 +153,11 @@ class Session:
             manual=manual,
             canceller=canceller,
         )
+
+    @property
+    def echoed_state(self) -> dict[str, Any] | None:
+        state = self.game.state
+        return state if len(as_text(state).encode()) <= MAX_ECHOED_STATE_BYTES else None
 
     @property
     def is_busy(self) -> bool:
@@ -224,6 +233,10 @@ class Session:
             case _:
                 assert_never(command)
 
+    def patch_from_backend(self, patch: dict[str, Any]) -> None:
+        self.game.patch_from_backend(patch)
+        self.outbox.put(events.StatePatched(patch))
+
     async def wind_down(self, transcripts_s: float) -> None:
         """The connection is gone. Enrolments finish, and for a resume, so do ended turns."""
         self.scheduler.hold()
@@ -247,18 +260,16 @@ class Session:
         return self.permissions.owner(self.start.player)
 
     async def _update(self, wanted: commands.Update) -> None:
-        """The voice is that of the agent itself, as at the start. A running reply keeps its own."""
-        own, consent = self.characters.members.get(None), wanted.consent or self.start.consent
+        """The voice is that of whoever is first, as at the start. A running reply keeps its own."""
+        own, consent = self.characters.named(None), wanted.consent or self.start.consent
         if wanted.voice:
             self.voice.allow(wanted.voice, consent=consent)
             self.start = self.start.model_copy(update={"voice": wanted.voice, "consent": consent})
-            if own:
-                own.voice = wanted.voice
+            own.voice = wanted.voice
         if wanted.turn_detection not in (None, self.start.turn_detection):
             await self.caller.set_manual(wanted.turn_detection == "manual")
             self.start = self.start.model_copy(update={"turn_detection": wanted.turn_detection})
-        voice = (own or self.characters.addressed).voice
-        self.outbox.put(events.Updated(voice, self.start.turn_detection, wanted.ref))
+        self.outbox.put(events.Updated(own.voice, self.start.turn_detection, wanted.ref))
 
     async def _enrol(self, command: commands.Enroll) -> None:
         await self.caller.wait_for_transcripts()
@@ -309,9 +320,10 @@ class Session:
         character = self.characters.addressed if name is None else self.characters.named(name)
         note = GameEvent(event.text)
         if event.mode == "remember":
-            self.scheduler.remember(character, note)
             if self.memory:
+                self.memory.check_room()
                 self.memory.keep_event(character, note)
+            self.scheduler.remember(character, note)
             return
         trigger = Trigger(note, may_act=True) if event.mode == "react" else Trigger(line=event.text)
         self.scheduler.request(

@@ -6,7 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent.characters.state import MAX_JSON_BYTES, MAX_JSON_DEPTH, within_limits
+from agent.characters.state import MAX_JSON_BYTES, MAX_JSON_DEPTH, merge_patch, within_limits
+from agent.errors import NamedError
 
 
 class TurnSettings(BaseModel):
@@ -44,3 +45,11 @@ class Limits(BaseModel):
 
     def check_json(self, value: Any) -> Any:
         return within_limits(value, self.max_state_bytes, self.max_nesting)
+
+    def patched(self, state: dict[str, Any], patch: dict[str, Any]) -> dict[str, Any]:
+        try:
+            return dict(self.check_json(merge_patch(state, patch)))
+        except ValueError as error:
+            raise NamedError(
+                "bad_message", f"The patch was not applied. With it in the state, {error}."
+            ) from None

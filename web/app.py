@@ -15,6 +15,7 @@ from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
 from agent.errors import NamedError
+from web.api.calls import patch_state
 from web.api.embeddings import embeddings
 from web.api.endpoint import openai_failure
 from web.api.generate import generate
@@ -69,7 +70,7 @@ def ready(service: Service) -> Response:
             "load": round(service.registry.gate.load, 2),
             "engines": stack.models,
             "notices": stack.notices,
-            "voices": list(stack.library.voices),
+            "voices": stack.library.described(),
             "default_agent": service.agents.default,
             "needs_token": service.settings.api_key is not None,
         }
@@ -107,6 +108,7 @@ def create_app(service: Service) -> Starlette:
             Route("/v1/voices/mine", own_voices, methods=["GET", "DELETE"]),
             Route("/v1/voices/{voice}", forget_voice, methods=["DELETE"]),
             Route("/v1/players/{player:path}/memories", player_memories, methods=["GET", "DELETE"]),
+            Route("/v1/calls/{session_id}/state", patch_state, methods=["PATCH"]),
             WebSocketRoute("/v1/talk", talk),
             WebSocketRoute(REALTIME_PATH, realtime),
             Route("/v1/realtime/client_secrets", create_secret, methods=["POST"]),

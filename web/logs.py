@@ -42,5 +42,5 @@ def start_logging(level: str, style: str = "text") -> None:
     handler.setFormatter(_Json() if style == "json" else _Text())
     # Libraries stay at warnings: below that they log headers and frames, and so keys and speech.
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
-    for package in ("agent", "sessions", "web"):
+    for package in ("agent", "sessions", "web", "antiphon"):  # in a wheel, the last has the rest
         logging.getLogger(package).setLevel(level.upper())

@@ -58,7 +58,7 @@ class Metrics:
                 self._opened.labels(str(event.resumed).lower()).inc()
             case events.ActionSent():
                 self._actions.inc()
-            case events.Error():
+            case events.Error(fatal=False):  # a fatal one is counted as its connection closes
                 self.errors.labels(event.code).inc()
             case events.ReplyDone():
                 self._replies.labels(event.status).inc()

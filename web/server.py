@@ -17,6 +17,7 @@ from agent.stack import Stack
 from web.app import REALTIME_PATH, create_app
 from web.service import Service
 from web.settings import Settings
+from web.sockets.connection import NO_PONG
 
 SHUTDOWN_TIMEOUT_S = 5
 PING_TIMEOUT_S = 60  # a game that loads a level may answer nothing for a long while
@@ -97,6 +98,12 @@ def _protocol_for(settings: Settings) -> type[asyncio.Protocol]:
             if event.path.partition("?")[0] == REALTIME_PATH:
                 self.conn.max_message_size = settings.max_message_bytes + settings.max_append_bytes
             super().handle_connect(event)
+
+        def keepalive_timeout(self) -> None:
+            """uvicorn would not say why, and waits for the client to take what is unsent."""
+            self.queue.put_nowait({"type": "websocket.disconnect", "code": 1006, "reason": NO_PONG})
+            super().keepalive_timeout()
+            self.transport.abort()
 
         def send_receive_event_to_app(self) -> None:
             """uvicorn would stop and restart reading for every frame, not only for a backlog."""

@@ -12,9 +12,11 @@ from agent.errors import NamedError
 from agent.replies.prefill import read_heads
 from agent.runtime.tasks import now, speculate
 from agent.stack import Stack
+from sessions.backend import Backend
 from sessions.persistence.db.calls import CallStore
 from sessions.persistence.db.database import Database
 from sessions.persistence.db.memories import MemoryStore
+from sessions.persistence.db.state_patches import PatchStore
 from sessions.registry import Registry
 from sessions.session import Shared
 from sessions.speakers.people import People
@@ -56,6 +58,7 @@ class Service:
         shared = Shared(stack, self.people, settings.turns, settings, self.memories)
         store = CallStore(self.database, settings.resume_window_s)
         self.registry = Registry(shared, self.agents, store)
+        self.backend = Backend(self.registry, PatchStore(self.database), settings)
         self.metrics.watch(stack, self.registry.gate)
         for agent in self.agents.agents:
             for character in agent.members.values():
@@ -86,6 +89,7 @@ class Service:
         if self.stack:
             self._watching.cancel()
             self._reading.cancel()
+            self.backend.close()
             self.registry.close()
             self.people.close()
         self.database.close()

@@ -1,22 +1,45 @@
-# What the speaker is told where the author gave no line.
-done: "You have just done this: {deed}. Confirm it in one short sentence."
-refused: "You cannot do this now: {deed}. Say that you cannot."
-bound: You cannot do that, as the {limit} for {argument} is {value}. Say so.
-unknown: You have no "{value}", so you do nothing. Say so.
-final: "What you did cannot be taken back: {deed}. Say so."
-rest: 'You have not done this: {deed}. Say "you will have to ask me for that separately", naming it, in your own way.'
-too_many: 'They ask for too many at once, so you do nothing yet. Ask how many they want: "I can only do {most} at a time, not {times}. How many?", in your own way.'
-busy: You were still busy with their last request, and have not done this one. Say that they must ask again.
-which: "You have done nothing yet. Ask which they want: {options}."
-missing: "You have done nothing yet. For {deed}, ask them for this, in one short question: {about}."
-failed: "This did not work: {deed}. The reason: {reason}. Tell them in your own words."
-result: Tell them what that result means for them, in your own words. Add nothing to it.
-bare_result: "Now answer what they said: {text}"
-again: "You were about to say {text}, which is wrong. {why} Answer without it."
-fields: "Do not answer yet. Write as JSON how you react to what they have just said. {fields}"
-# For a turn of each kind that leads to no action.
-request: You take no action. If they only want you to talk, do. Otherwise say that you cannot.
-correction: You change nothing. Do not say that you do.
-undo: You do nothing, and there is nothing to take back.
-refusal: 'They want nothing done. Say "all right", in your own way.'
-later: 'They ask you to do something later, which you cannot. Say "ask me again when the time comes", in your own way.'
+# What the speaker is told where the author gave no line. Model-written.
+whole: # each is all that there is to say
+  done: "You have just done this: {deed}."
+  refused: "You cannot do this now: {deed}."
+  bound: You cannot do that, as the {limit} for {argument} is {value}.
+  unknown: You have no "{value}".
+  final: "This cannot be taken back: {deed}."
+  rest: "They must ask again for this, which is not done: {deed}."
+  too_many: You can do only {most} at a time, not {times}. Ask how many they want.
+  busy: You were busy with their last request, so they must ask again.
+  which: "Ask which they want: {options}."
+  missing: "For {deed}, ask them for this: {about}."
+  failed: "This did not work: {deed}. The reason: {reason}."
+  result: "The outcome of {deed}: {text}"
+  again: "You were about to say {text}, which is wrong. {why} Answer without it."
+  # For a turn of each kind that leads to no action.
+  undo: There is nothing to take back.
+  refusal: &nothing You do nothing, as they wish.
+  retracted: *nothing
+  later: &later You cannot do things later. They must ask when the time comes.
+  conditional: *later
+open: # each goes with an answer to the caller
+  data: Answer them from that result, in your own words. Add nothing to it.
+  bare_result: "Now answer what they said: {text}"
+  fields: "Do not answer yet. Write as JSON how you react to what they have just said. {fields}"
+  request: You take no action. If they only want you to talk, do. Otherwise say that you cannot.
+  correction: You change nothing. Do not say that you do.
+
+task: >-
+  Write what a character says aloud, in its own voice and in one or two short sentences.
+  Get across just what you are told. Add no fact, no deed and no promise.
+characters:
+  florist: You are Bea, a cheerful florist.
+  porter: You are a grumpy old porter.
+  robot: You are a ship's computer.
+examples:
+  - {who: florist, heard: A rose for my aunt., cue: done, with: {deed: sell item rose and count 1}, line: "One rose for your aunt, there you are!"}
+  - {who: porter, heard: "Ring the bell when the coach comes.", cue: later, line: I don't take orders in advance. Tell me when it's here.}
+  - {who: robot, heard: Raise the shields., cue: refused, with: {deed: raise shields}, line: I cannot raise the shields at present.}
+  - {who: florist, heard: I'd like a delivery., cue: missing, with: {deed: book_delivery, about: The date of delivery}, line: Of course! For which day?}
+  - {who: porter, heard: "Take my trunk up... no, leave it.", cue: refusal, line: Suits me. It stays where it is.}
+  - {who: florist, heard: Send six lilies to Elm Street., cue: result, with: {deed: order, text: '"Lilies are sold out. Suggest the market on Friday."'}, line: "I'm out of lilies, I'm afraid. Do try the market on Friday."}
+  - {who: robot, heard: Plot a course., cue: which, with: {options: Vega or Rigel}, in: de, line: "Wohin soll es gehen, nach Vega oder Rigel?"}
+  - {who: porter, heard: Call a cab and fetch my coat., said: Cab's on its way., cue: rest, with: {deed: fetch item coat}, line: One thing at a time. Ask me again about the coat.}
+  - {who: robot, cue: done, with: {deed: set course target Earth}, line: Course set for Earth.}

@@ -29,6 +29,7 @@ from agent.text.names import names_in, names_within
 
 # Small models repeat the caller under a key like "say", and answer under this one.
 SPEECH_KEY = "reply"
+CALLERS_OWN = ("match", "clone")  # in place of a voice's id
 MAX_ACTIONS = 8
 MAX_INSTRUCTION_CHARS = 128_000
 MAX_KNOWLEDGE_CHARS = 4_000_000  # of one agent

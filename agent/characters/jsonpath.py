@@ -9,11 +9,12 @@ from contextvars import ContextVar
 from typing import Any
 
 import regex
-from jsonpath_rfc9535 import JSONPathEnvironment, JSONPathError, JSONPathQuery
-from jsonpath_rfc9535.filter_expressions import FilterContext
+from jsonpath_rfc9535 import JSONPathEnvironment, JSONPathError, JSONPathNodeList, JSONPathQuery
+from jsonpath_rfc9535 import filter_expressions as expressions
 from jsonpath_rfc9535.function_extensions import Match
 from jsonpath_rfc9535.function_extensions._pattern import map_re
-from jsonpath_rfc9535.selectors import FilterSelector, WildcardSelector
+from jsonpath_rfc9535.segments import JSONPathChildSegment
+from jsonpath_rfc9535.selectors import FilterSelector, NameSelector, WildcardSelector
 
 from agent.errors import NamedError
 
@@ -71,6 +72,37 @@ class _TimedPattern(Match):
             return False
 
 
+class _IsSet(expressions.Expression):
+    """A path alone as a test. By the RFC it would pass for `false` too, which no author means."""
+
+    def __init__(self, path: expressions.FilterQuery) -> None:
+        super().__init__(path.token)
+        self.expression = path
+
+    def evaluate(self, context: expressions.FilterContext) -> bool:
+        found = self.expression.evaluate(context)
+        values = found.values() if isinstance(found, JSONPathNodeList) else [found]
+        return any(value is not False and value is not None for value in values)
+
+
+_LOGICAL = (
+    expressions.FilterExpression,
+    expressions.LogicalExpression,
+    expressions.PrefixExpression,
+)
+_OPERANDS = ("expression", "left", "right")
+
+
+def _parts(node: Any, *, nested: bool = True) -> Iterator[Any]:
+    """Of a parsed path, itself first. Without `nested`, none from inside a test's own paths."""
+    yield node
+    children = [getattr(node, name, None) for name in (*_OPERANDS, *["query"] * nested)]
+    for name in ("segments", "selectors", "args"):
+        children += getattr(node, name, ())
+    for child in children:
+        yield from () if child is None else _parts(child, nested=nested)
+
+
 _ENVIRONMENT = JSONPathEnvironment()
 _ENVIRONMENT.function_extensions["match"] = _TimedPattern(regex.fullmatch)
 _ENVIRONMENT.function_extensions["search"] = _TimedPattern(regex.search)
@@ -82,9 +114,14 @@ def compile_path(path: str) -> JSONPathQuery:
     if len(path) > MAX_PATH_CHARS:
         raise ValueError(f"a JSONPath may have {MAX_PATH_CHARS} characters at most")
     try:
-        return _ENVIRONMENT.compile(path.strip())
+        query = _ENVIRONMENT.compile(path.strip())
     except (JSONPathError, RecursionError) as error:
         raise ValueError(f"{path!r} is not valid JSONPath: {error}") from None
+    for part in [part for part in _parts(query) if isinstance(part, _LOGICAL)]:
+        for name in _OPERANDS:
+            if isinstance(operand := getattr(part, name, None), expressions.FilterQuery):
+                setattr(part, name, _IsSet(operand))
+    return query
 
 
 def compile_test(test: str) -> FilterSelector:
@@ -93,6 +130,26 @@ def compile_test(test: str) -> FilterSelector:
     if len(selectors) != 1 or not isinstance(selectors[0], FilterSelector):
         raise ValueError(f"{test!r} must be one filter test, such as $.open == true")
     return selectors[0]
+
+
+def names_in(parsed: JSONPathQuery | FilterSelector) -> list[str]:
+    return [part.name for part in _parts(parsed) if isinstance(part, NameSelector)]
+
+
+def places_read_by(test: str) -> Iterator[tuple[str, ...]]:
+    """The keys that lead to each value. A wildcard, a filter or an index reads all below it."""
+    parsed = compile_test(test)
+    from_root = [p for p in _parts(parsed) if isinstance(p, expressions.RootFilterQuery)]
+    outermost = [p for p in _parts(parsed, nested=False) if isinstance(p, expressions.FilterQuery)]
+    for path in (*from_root, *outermost):
+        keys = []
+        for segment in path.query.segments:
+            selector, *others = segment.selectors
+            is_child = isinstance(segment, JSONPathChildSegment)
+            if others or not (is_child and isinstance(selector, NameSelector)):
+                break
+            keys.append(selector.name)
+        yield tuple(keys)
 
 
 @functools.lru_cache(1024)
@@ -116,7 +173,7 @@ class StateQueries:
         self._budget = _Budget()
 
     def holds(self, test: str) -> bool:
-        context = FilterContext(env=_ENVIRONMENT, current=self._state, root=self._state)
+        context = expressions.FilterContext(env=_ENVIRONMENT, current=self._state, root=self._state)
         return bool(self._run(test, lambda: compile_test(test).expression.evaluate(context)))
 
     def values(self, path: str, *, filtered: bool = True) -> list[Any]:

@@ -30,6 +30,11 @@ class LoadedAgent:
     agent: AgentDefinition
     notice: str | None = None
 
+    @property
+    def key(self) -> str:
+        """Of calls that talk to the same agent."""
+        return self.name or f"inline:{hash((self.agent.instructions, *self.agent.actions))}"
+
 
 class LoreFiles:
     """Reads the files that an agent names, and notes how each stood."""

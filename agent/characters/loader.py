@@ -87,10 +87,14 @@ def read_text(path: Path) -> str:
         raise ValueError(f"it is over {MAX_FILE_BYTES} bytes")
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return data.decode("utf-16" if wide else "utf-8-sig")
+        text = data.decode("utf-16" if wide else "utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise Unreadable(line, "it is not UTF-8", "Save the file as UTF-8") from None
+    if "\0" in text:  # UTF-16 with no BOM, or no text at all
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise Unreadable(line, "it is not UTF-8", "Save the file as UTF-8")
+    return text
 
 
 def read_document(path: Path) -> Any:

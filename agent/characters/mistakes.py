@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import difflib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from agent.characters import definition
 from agent.characters.cases import Case
 from agent.characters.library import SUFFIXES, LoreFiles, load_agent
 from agent.characters.loader import JSON_HINT, Unreadable, line_of, read_document, read_text
+from agent.characters.references import Finding, guess, loose_ends
 from agent.characters.rules import Rules
 from agent.errors import NamedError
 
@@ -35,8 +35,6 @@ HINTS = {
 }
 GENERAL_HINT = "docs/agents.md describes each key"
 
-Place = Sequence[Any]
-
 
 @dataclass(frozen=True)
 class Mistake:
@@ -56,7 +54,8 @@ def files_in(path: Path) -> list[Path]:
     return [file for file in files if file.suffix.lower() in (*SUFFIXES, ".jsonl")]
 
 
-def mistakes_in(file: Path) -> list[Mistake]:
+def mistakes_in(file: Path, voices: Collection[str] = ()) -> list[Mistake]:
+    """Voices are checked only if the server's are known."""
     try:
         if file.suffix.lower() == ".jsonl":
             return list(_in_lines(file))
@@ -65,7 +64,7 @@ def mistakes_in(file: Path) -> list[Mistake]:
         return [Mistake(file, error.line, error.cause, error.hint)]
     except ValueError as error:
         return [Mistake(file, 1, str(error), "Check the file's name and size")]
-    found: list[tuple[Place, str, str]] = []
+    found: list[Finding] = []
     if isinstance(document, list):
         agent = _agent_beside(file)
         for number, row in enumerate(document):
@@ -73,16 +72,17 @@ def mistakes_in(file: Path) -> list[Mistake]:
     elif file.stem.endswith(".cases"):
         found = [((), "it must hold a list of cases", "Start each case with -")]
     else:
-        found = list(_in_agent(document, file))
+        found = list(_in_agent(document, file, voices))
     mistakes = (Mistake(file, line_of(file, place), why, hint) for place, why, hint in found)
     return sorted(mistakes, key=lambda mistake: mistake.line)
 
 
-def _in_agent(document: Any, file: Path) -> Iterator[tuple[Place, str, str]]:
+def _in_agent(document: Any, file: Path, voices: Collection[str]) -> Iterator[Finding]:
     try:
         agent = definition.AgentDefinition.model_validate(document, context=LoreFiles(file.parent))
         for character in agent.members.values():
             Rules(character).moves(agent.first_state)
+        yield from loose_ends(agent, voices)
     except ValidationError as error:
         yield from _described(error)
     except NamedError as error:
@@ -99,9 +99,7 @@ def _in_lines(file: Path) -> Iterator[Mistake]:
             yield Mistake(file, number, error.msg, JSON_HINT)
 
 
-def _in_case(
-    row: Any, file: Path, agent: definition.AgentDefinition | None
-) -> Iterator[tuple[Place, str, str]]:
+def _in_case(row: Any, file: Path, agent: definition.AgentDefinition | None) -> Iterator[Finding]:
     try:
         case = Case.model_validate(row)
     except ValidationError as error:
@@ -113,9 +111,9 @@ def _in_case(
     if agent:
         actions = {name for member in agent.members.values() for name in member.actions}
         for name in (name for name, _ in case.expected if name not in actions):
-            yield ("action", "actions"), f"the agent has no action {name!r}", _guess(name, actions)
+            yield ("action", "actions"), f"the agent has no action {name!r}", guess(name, actions)
         if case.character and case.character not in agent.characters:
-            hint = _guess(case.character, set(agent.characters))
+            hint = guess(case.character, set(agent.characters))
             yield ("character",), f"the agent has no character {case.character!r}", hint
 
 
@@ -129,7 +127,7 @@ def _agent_beside(cases: Path) -> definition.AgentDefinition | None:
     return None
 
 
-def _described(error: ValidationError) -> Iterator[tuple[Place, str, str]]:
+def _described(error: ValidationError) -> Iterator[Finding]:
     for problem in error.errors():
         place, cause = problem["loc"], problem["msg"].removeprefix("Value error, ")
         hint = HINTS.get(problem["type"], "")
@@ -137,11 +135,5 @@ def _described(error: ValidationError) -> Iterator[tuple[Place, str, str]]:
             keys = {name for model in MODELS for name in model.model_fields}
             is_elsewhere = place[-1] in keys
             cause = "unknown field"
-            hint = "Check its indentation" if is_elsewhere else _guess(str(place[-1]), keys)
+            hint = "Check its indentation" if is_elsewhere else guess(str(place[-1]), keys)
         yield place, ": ".join(filter(None, [".".join(map(str, place)), cause])), hint
-
-
-def _guess(name: str, known: set[str]) -> str:
-    return "".join(
-        f"Perhaps you meant {each!r}" for each in difflib.get_close_matches(name, known, 1)
-    )

@@ -15,8 +15,8 @@ MAX_LINE_CHARS = 2000
 MAX_OPTIONS_SPOKEN = 5
 MAX_REASON_CHARS = 200
 DEFAULTS: dict[str, dict[str, str]] = read_document(Path(__file__).with_name("lines.yaml"))
-CUES: dict[str, str] = read_document(Path(__file__).with_name("cues.yaml"))
-_HIDING = ("later", "too_many")  # a model that sees such an order promises it, whatever it is told
+CUE_TEXTS = read_document(Path(__file__).with_name("cues.yaml"))
+CUES: dict[str, str] = CUE_TEXTS["whole"] | CUE_TEXTS["open"]
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Cue:
     """What the character has to get across, in the model's words."""
 
     text: str
-    hides_turn: bool = False
+    is_open: bool = False  # the caller still has to be answered
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Script:
 
 
 def cue(key: str, **values: Any) -> Cue:
-    return Cue(fill(CUES[key], values), key in _HIDING)
+    return Cue(fill(CUES[key], values), key in CUE_TEXTS["open"])
 
 
 def fill(line: str, values: dict[str, Any]) -> str:

@@ -24,6 +24,7 @@ class Trigger:
     must_act: bool = False
     line: str | None = None  # spoken as written, in place of the model's words
     caller: str | None = None  # the enrolled name of whoever speaks
+    rest: tuple[Action, ...] = ()  # of an order, which a dropped connection left unsent
 
     @property
     def from_caller(self) -> bool:
@@ -41,7 +42,7 @@ class Context:
     state: dict[str, Any]
     trigger: Trigger
     language: str = "en"  # as it was declared, or else last heard
-    changed: frozenset[str] = frozenset()  # the state's keys that have changed in this call
+    baseline: dict[str, Any] | None = None  # an earlier state, which the model has already read
     # Reads them, oldest first. None if this character keeps none.
     memories: Callable[[], Awaitable[list[Memory]]] | None = field(default=None, compare=False)
 

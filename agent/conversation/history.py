@@ -1,9 +1,11 @@
-"""The entries of a history. The prompt, the save file and Realtime items are views of them."""
+"""The entries of a history. They are stored as they are, so a new field needs a default."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from agent.characters.rules import Action
 
@@ -18,11 +20,13 @@ class _Entry:
 @dataclass(frozen=True)
 class CallerTurn(_Entry):
     text: str
+    kind: Literal["caller"] = "caller"
 
 
 @dataclass(frozen=True)
 class GameEvent(_Entry):
     description: str
+    kind: Literal["event"] = "event"
 
     @property
     def text(self) -> str:
@@ -34,6 +38,7 @@ class ActionResult(_Entry):
     name: str
     ok: bool | None  # None: the client does not say
     detail: str | None = None
+    kind: Literal["result"] = "result"
 
     @property
     def text(self) -> str:
@@ -45,6 +50,7 @@ class ActionResult(_Entry):
 @dataclass(frozen=True)
 class ActionCall(_Entry):
     action: Action
+    kind: Literal["call"] = "call"
 
 
 @dataclass(frozen=True)
@@ -53,10 +59,12 @@ class CharacterTurn(_Entry):
     fields: dict[str, Any] = field(default_factory=dict)
     unfinished: Action | None = None  # the action whose missing argument this asks for
     refused: tuple[Action, ...] = ()
+    kind: Literal["character"] = "character"
 
 
 Input = CallerTurn | GameEvent | ActionResult
 Entry = Input | ActionCall | CharacterTurn
+StoredEntry = Annotated[Entry, Field(discriminator="kind")]
 
 
 def older_half(history: tuple[Entry, ...]) -> int:
@@ -105,4 +113,4 @@ class Memory:
     kind: Literal["told", "deed", "event"]
     text: str
     at: float  # Unix time
-    name: str | None = None  # what the player asked to be called in it
+    name: str | None = None  # what the player asked to be called in it; empty until it is read

@@ -28,6 +28,7 @@ VAD_FRAME = 512  # samples, or 32 ms
 class Engine(ABC):
     model: str  # as `session.ready` names it: never a path
     notice: str | None = None  # set when this is not the model that was asked for
+    advice: str | None = None  # for `antiphon doctor`: what it runs on, and how to get more
     details: Mapping[str, Any] = MappingProxyType({})  # more for `/v1/models`
 
     @abstractmethod
@@ -175,6 +176,8 @@ class PlainChatModel(ChatModel):
 class Voice:
     id: str
     language: str
+    name: str = ""  # for people, if the id is not
+    accent: str = ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -70,7 +70,7 @@ class Examination:
             engine = await asyncio.to_thread(self._settings.build, role)
             await engine.start()
             load_ms, began = ms_since(began), now()
-            outcome = " ".join(filter(None, [await request(engine), engine.notice]))
+            outcome = " ".join(filter(None, [await request(engine), engine.notice, engine.advice]))
             return Finding(role, True, engine.model, outcome, load_ms, ms_since(began))
         except NamedError as error:
             cause = error.for_operator

@@ -41,6 +41,10 @@ class EngineOptions(BaseModel):
                 return validate(json.loads(value))
             raise
 
+    def voice_ids(self) -> tuple[str, ...]:
+        """Of a synthesiser, if they are known before it has started."""
+        return ()
+
 
 @dataclass(frozen=True)
 class EngineSpec:

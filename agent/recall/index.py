@@ -16,7 +16,8 @@ from agent.recall.sentences import Sentence
 
 MAX_WORDS = 24  # of a query
 NEARBY = 0.7  # what a word counts for in the sentence before or after, or in the heading
-WORDS_SHARE = 0.6  # of a score
+WORDS_SHARE = 0.5  # of a score
+CONTEXT = 0.2  # the share of its meaning that a sentence takes from each one beside it
 FEWEST = 40  # among fewer sentences, how rare a word is says little
 
 Mask = NDArray[np.bool_]
@@ -84,6 +85,8 @@ class Index:
         meaning = np.zeros(len(among), np.float32)
         if vector is not None and self._vectors is not None:
             meaning = self._vectors @ vector
+            towards_next = CONTEXT * np.diff(meaning) * self.joins_next
+            meaning += np.pad(towards_next, (0, 1)) - np.pad(towards_next, (1, 0))
         return Matches(np.where(among, shares / (total or 1), 0), np.where(among, meaning, 0))
 
     def _rows(self, query: str) -> list[int]:

@@ -68,9 +68,14 @@ def of_turn(text: str, asked: str, at: float, *, acted: bool) -> list[Memory]:
             kept.append(f"(Asked {as_text(question)}) {sentence}")
     # Times differ, so that the order of the sentences is kept.
     return [
-        Memory(_id_of(text), "told", text[:MAX_MEMORY_CHARS], at + number / 1000)
+        Memory(_id_of(text), "told", text[:MAX_MEMORY_CHARS], at + number / 1000, _unread(text))
         for number, text in enumerate(kept)
     ]
+
+
+def _unread(text: str) -> str | None:
+    """The model is asked only if a capital, or the lack of any, leaves room for a name."""
+    return "" if names_within(text) or text == text.lower() or text.startswith("(Asked") else None
 
 
 def name_prompt(text: str = "") -> list[Message]:
@@ -81,15 +86,12 @@ def name_prompt(text: str = "") -> list[Message]:
 
 
 async def with_name(memory: Memory, llm: ChatModel, ticket: Ticket) -> Memory:
-    """The model is asked only if a capital, or the lack of any, leaves room for a name."""
     text = memory.text
-    if not (names_within(text) or text == text.lower() or text.startswith("(Asked")):
-        return memory
     answer = llm.generate(name_prompt(text), NAME, ticket, greedy=True)
     name = checked_json("".join([piece async for piece in answer]), NAME)["name"] or ""
     words = folded_words(name)
     is_said = words and set(words) <= set(folded_words(text)) and name.isprintable()
-    return replace(memory, name=name) if is_said else memory
+    return replace(memory, name=name if is_said else None)
 
 
 def name_in(memories: Sequence[Memory]) -> str | None:

@@ -10,9 +10,9 @@ from typing import Any
 
 from agent.characters.scripted import Cue, Line, Script
 from agent.conversation.context import Context
-from agent.conversation.history import CallerTurn
+from agent.conversation.history import ActionResult, CallerTurn
 from agent.deciding.plan import Plan
-from agent.replies.outcomes import Outcome, lines_for
+from agent.replies.outcomes import Outcome, cue_for, lines_for
 from agent.replies.prompt import Brief
 from agent.replies.speaker import Speaker
 from agent.replies.trace import Trace
@@ -88,11 +88,19 @@ class ReplyGenerator:
 
     async def _spoken(self, cues: tuple[Cue, ...], said: str) -> AsyncGenerator[str]:
         context, began = self._context, now()
-        recalled = await self._stack.recaller.recall(context, self._moves, self._ticket)
-        self.trace.recalled = recalled
-        if context.character.knowledge or context.memories:
-            self.timings["recall"] = ms_since(began)
-        brief, is_silent = Brief(context, self._moves, recalled, cues, said, self.fields), not said
+        result = entry if isinstance(entry := context.trigger.entry, ActionResult) else None
+        cues = cues or ((cue_for(result, context),) if result else ())
+        is_plain, is_silent = bool(self.plan.steps.get("fast_path")), not said
+        brief = Brief(context, self._moves, cues=cues, said=said, is_plain=is_plain)
+        # A deed or its result may call for lore, such as on a letter that is shown.
+        if self.plan.actions or result or not brief.is_only_cues:
+            recalled = await self._stack.recaller.recall(context, self._moves, self._ticket)
+            self.trace.recalled = recalled
+            if recalled.passages or any(source.always for source in self._moves.known):
+                cues = tuple(replace(each, is_open=True) for each in cues)
+            brief = replace(brief, recalled=recalled, cues=cues, fields=self.fields)
+            if context.character.knowledge or context.memories:
+                self.timings["recall"] = ms_since(began)
         async with aclosing(self.speaker.clauses(brief)) as clauses:
             async for clause in clauses:
                 is_silent = False

@@ -8,7 +8,10 @@ from typing import Any
 
 from agent.characters.definition import CharacterDefinition
 from agent.characters.rules import Action, Obstacle
-from agent.characters.scripted import Cue, Line, Script, cue, spoken_action
+from agent.characters.scripted import MAX_REASON_CHARS, Cue, Line, Script, cue, spoken_action
+from agent.characters.state import as_text
+from agent.conversation.context import Context
+from agent.conversation.history import ActionResult
 
 
 @dataclass(frozen=True)
@@ -48,3 +51,14 @@ def lines_for(
         before = line
     if done:
         yield cue("done", deed="; ".join(done))
+
+
+def cue_for(result: ActionResult, context: Context) -> Cue:
+    """Data is read with the conversation, which says what is wanted of it."""
+    if result.ok and result.detail is None:
+        return cue("bare_result", text=as_text(context.topic))
+    if result.ok is False:
+        return cue("failed", deed=result.name, reason=result.detail or "unknown")
+    detail = result.detail or ""
+    is_data = result.ok is None or len(detail) > MAX_REASON_CHARS or "{" in detail
+    return cue("data") if is_data else cue("result", deed=result.name, text=detail)

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import asyncio
 import math
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 from agent.characters.definition import AgentDefinition
 from agent.characters.rules import Rules
+from agent.characters.scripted import cue, spoken_action
 from agent.conversation.context import Context, Trigger
 from agent.conversation.history import CallerTurn
-from agent.deciding.reader_prompt import for_kind, for_order
-from agent.engines.base import PlainChatModel
+from agent.deciding.fast_path import begun_request
+from agent.deciding.reader_prompt import for_kind, for_order, for_wish
+from agent.engines.base import Message, PlainChatModel
 from agent.errors import NamedError
 from agent.recall.memories import name_prompt
+from agent.replies import cue_prompt
 from agent.replies.prompt import Brief, messages
 from agent.runtime.scheduler import Priority, Ticket
 from agent.stack import Stack
@@ -23,22 +28,41 @@ MAX_HEADS = 8
 
 
 async def prefill(stack: Stack, context: Context, ticket: Ticket) -> None:
-    moves = await context.moves()
-    await stack.decider.prepare(context, moves, ticket)
+    """In the order in which a turn needs them, since the next words cancel this."""
+    moves, llm = await context.moves(), stack.llm
+    plain = isinstance(llm, PlainChatModel)
+    if action := await asyncio.to_thread(begun_request, context, moves):
+        if moves.all[action.name].definition.say is None:
+            done = cue("done", deed=spoken_action(action))
+            await llm.prefill(cue_prompt.messages(context, [done], plain=plain), ticket)
+        return
+    if moves.all and not context.trigger.text:
+        await llm.prefill(cue_prompt.messages(context, [], plain=plain), ticket)
+    if moves.all:
+        await llm.prefill(for_kind(context.last_answer.speech, context.trigger.text), ticket)
     brief = Brief(context, moves, await stack.recaller.recall(context, moves, ticket))
-    chat = messages(brief, plain=isinstance(stack.llm, PlainChatModel))
-    await stack.llm.prefill(chat, ticket)
+    await llm.prefill(await asyncio.to_thread(messages, brief, plain=plain), ticket)
+    if moves.all:
+        await stack.decider.prepare(context, moves, ticket)
+
+
+async def keep_head(stack: Stack, rules: Rules, state: dict[str, Any], language: str) -> None:
+    """What every call to this character opens with. The engine keeps it, on disk if it can."""
+    context = Context(rules, (), state, Trigger(CallerTurn(""), may_act=True), language)
+    with suppress(NamedError):  # a turn is told
+        await prefill(stack, context, _shared())
 
 
 async def read_heads(stack: Stack, agents: Iterable[AgentDefinition]) -> None:
-    """What every call to these agents opens with. The engine keeps it."""
-    ticket = Ticket("agents", Priority.BACKGROUND, due=math.inf, is_shared=True)
-    for opening in (for_kind(), for_order(), name_prompt()):
-        with suppress(NamedError):  # the first call is told
-            await stack.llm.prefill(opening, ticket)
+    plain = isinstance(stack.llm, PlainChatModel)
+    cues = [*cue_prompt.opening(plain=plain), Message("user", "")]
+    for opening in (for_kind(), cues, for_order(), for_wish(), name_prompt()):
+        with suppress(NamedError):
+            await stack.llm.prefill(opening, _shared())
     members = ((agent, each) for agent in agents for each in agent.members.values())
     for agent, character in islice(members, MAX_HEADS):
-        trigger, language = Trigger(CallerTurn(""), may_act=True), character.language or "en"
-        context = Context(Rules(character), (), agent.first_state, trigger, language)
-        with suppress(NamedError):
-            await prefill(stack, context, ticket)
+        await keep_head(stack, Rules(character), agent.first_state, character.language or "en")
+
+
+def _shared() -> Ticket:
+    return Ticket("agents", Priority.BACKGROUND, due=math.inf, is_shared=True)

@@ -19,7 +19,7 @@ from agent.engines.base import ChatModel, PlainChatModel, PromptTooLong
 from agent.replies import prompt
 from agent.replies.json_stream import speech_in
 from agent.replies.prompt import Brief
-from agent.replies.speech_filter import REPEATED, SpeechFilter
+from agent.replies.speech_filter import SpeechFilter
 from agent.replies.trace import Trace
 from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import now
@@ -65,11 +65,10 @@ class Speaker:
             if speech.has_sentence or not speech.objection:
                 return
             opening = speech.said
-            if speech.objection == REPEATED:  # while it sees that answer, it copies it
-                brief = replace(brief, context=replace(brief.context, history=()))
-            else:
-                again = cue("again", text=as_text(speech.dropped), why=speech.objection)
-                brief = replace(brief, cues=(*brief.cues, again))
+            again = cue("again", text=as_text(speech.dropped), why=speech.objection)
+            brief = replace(
+                brief, cues=(*brief.cues, replace(again, is_open=not brief.is_only_cues))
+            )
 
     async def _written(self, brief: Brief) -> AsyncGenerator[str]:
         splitter, length, first_due = ClauseSplitter(), 0, math.inf

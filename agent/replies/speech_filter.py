@@ -12,7 +12,6 @@ from agent.text.clauses import ends_sentence
 REPEATED_WORDS = 5  # fewer in a row may well be meant
 FIGURES_OF_SPEECH = {0, 1, 2}  # "no one", "a day or two", and the minutes of "18:00"
 INVENTED_NUMBER = "It has a number that the character was not given."
-REPEATED = "It is an earlier answer, to something else."
 
 
 class SpeechFilter:
@@ -26,13 +25,12 @@ class SpeechFilter:
         context = self._context = brief.context
         answers = [entry.speech for entry in context.history if isinstance(entry, CharacterTurn)]
         self._earlier = set().union(*map(_runs, answers))
-        # A fact may be asked for twice, and a question put twice.
-        self._must_be_new = bool(brief.cues) and not context.pending
         self._given: set[float] | None = None
         state = context.character.visible(context.state)
         # With no facts of its own, a character is free to use what the model knows.
         if state or context.character.knowledge or isinstance(context.trigger.entry, ActionResult):
             prompt = [each.content for each in messages(brief, plain=True)]
+            prompt = prompt[-1:] if brief.is_only_cues else prompt  # not the worked examples
             given = self._numbers("\n".join(prompt).replace("-", " ")) | self._numbers(prompt[-1])
             counts = self._numbers(context.trigger.text)
             totals = {count * price for count in counts for price in given}
@@ -45,8 +43,6 @@ class SpeechFilter:
         # A model that has begun to loop never recovers.
         if runs and (runs <= looped or (self.has_sentence and runs <= self._earlier)):
             self.is_over = True
-        elif runs and self._must_be_new and runs <= self._earlier:
-            self.is_over, self.objection, self.dropped = True, REPEATED, clause
         elif self._given is not None and self._numbers(clause) - self._given:
             self.is_over, self.objection, self.dropped = True, INVENTED_NUMBER, clause
         else:

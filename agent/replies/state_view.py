@@ -1,8 +1,9 @@
-"""As much of a state as fits in a prompt."""
+"""As much of a state as fits in a prompt, and what has changed since the model read it."""
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from agent.characters.state import as_text
@@ -11,6 +12,7 @@ from agent.text.clauses import sentences_of
 
 MAX_WHOLE_CHARS = 2400  # read once for a call
 MAX_NARROWED_CHARS = 600  # read for each turn
+MAX_CHANGES_CHARS = 300  # read for each turn too
 LEAST_ROOM = 20
 NEAR_BEST = 0.5  # the share of the best part's score that another needs
 
@@ -23,6 +25,52 @@ def divided(state: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
             fit.add(key)
     whole = {key: value for key, value in state.items() if key in fit}
     return whole, {key: value for key, value in state.items() if key not in fit}
+
+
+def changes(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
+    """Of the keys that fit whole, as in `stock ale left is 3`."""
+    before, after = divided(old)[0], divided(new)[0]
+    return [each for key in after for each in _changes(before.get(key), after[key], key)]
+
+
+def baseline_for(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    """The old state, while it is quicker to tell the changes than to read the conversation again.
+
+    What the game has taken out must not linger.
+    """
+    is_brief = sum(map(len, changes(old, new))) <= MAX_CHANGES_CHARS
+    still_fit = divided(old)[0].keys() <= divided(new)[0].keys()
+    return old if is_brief and still_fit and not _lost(old, new) else new
+
+
+def _changes(old: Any, new: Any, name: str) -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key, child in new.items():
+            yield from _changes(old.get(key), child, f"{name} {key}")
+    elif _are_rows(old, new):
+        for before, after in zip(old, new, strict=True):
+            yield from _changes(before, after, f"{name} {_label(after)}")
+    elif as_text(old) != as_text(new):
+        yield f"{' '.join(name.split())} is {as_text(new)}"
+
+
+def _are_rows(old: Any, new: Any) -> bool:
+    """Two lists of the same objects, each known by its first text."""
+    if not (isinstance(old, list) and isinstance(new, list)):
+        return False
+    if not all(isinstance(each, dict) for each in old + new):
+        return False
+    return list(map(_label, old)) == list(map(_label, new)) and all(map(_label, new))
+
+
+def _label(row: dict[str, Any]) -> str:
+    return next((value for value in row.values() if isinstance(value, str)), "")
+
+
+def _lost(old: Any, new: Any) -> bool:
+    if isinstance(old, dict) and isinstance(new, dict):
+        return any(key not in new or _lost(child, new[key]) for key, child in old.items())
+    return _are_rows(old, new) and any(map(_lost, old, new))
 
 
 def narrowed(value: Any, text: str, room: int = MAX_NARROWED_CHARS) -> Any:

@@ -15,6 +15,11 @@ def usable_cores() -> int:
     return len(_usable())
 
 
+def physical_cores() -> int:
+    """A second thread on one core only slows matrix products down."""
+    return min(usable_cores(), psutil.cpu_count(logical=False) or usable_cores())
+
+
 def _usable() -> list[int]:
     everyone = range(os.cpu_count() or 1)
     return sorted(os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else everyone)

@@ -18,6 +18,7 @@ from agent.voices.voiceprint import WINDOW, Voiceprint
 
 # An embedding barely weighs pitch, which listeners notice first, so more than this counts against.
 NEAR_SEMITONES = 3
+FEMALE_FROM_HZ = 160
 
 
 class VoiceLibrary:
@@ -67,6 +68,15 @@ class VoiceLibrary:
         if voice not in self.voices:
             names = ", ".join(self.voices)
             raise NamedError("unknown_voice", f"There is no voice {voice!r}. There are: {names}.")
+
+    def described(self) -> list[dict[str, str | None]]:
+        """For people to choose from. A voice's sex is told by its pitch."""
+        described = []
+        for voice in self.voices.values():
+            pitch = self._traits[voice.id].pitch_hz
+            sex = None if not pitch else "female" if pitch >= FEMALE_FROM_HZ else "male"
+            described.append(vars(voice) | {"name": voice.name or voice.id, "sex": sex})
+        return described
 
     def speaking(self, language: str | None) -> list[str]:
         """The voices of a language, or all of them if it has none. The first is its default."""

@@ -92,12 +92,15 @@ def new(
 @app.command()
 def check(
     paths: Annotated[list[Path], typer.Argument(help="Agent files, case files, or folders.")],
+    config: Config = None,
 ) -> None:
     """List every mistake in agent and case files. No model is loaded."""
     from agent.characters.mistakes import files_in, mistakes_in
+    from web.settings import load_settings
 
+    voices = load_settings(config, host="127.0.0.1").tts.voice_ids()
     files = [file for path in paths for file in files_in(path)]
-    mistakes = [mistake for file in files for mistake in mistakes_in(file)]
+    mistakes = [mistake for file in files for mistake in mistakes_in(file, voices)]
     for mistake in mistakes:
         typer.echo(mistake)
     typer.echo(f"Files: {len(files)}. Mistakes: {len(mistakes)}.")

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from agent.characters.definition import AgentDefinition, CharacterDefinition
+from agent.characters.definition import CALLERS_OWN, AgentDefinition, CharacterDefinition
 from agent.characters.hotwords import hotwords_for
 from agent.characters.rules import Rules
 from agent.conversation.history import Entry
@@ -14,15 +14,8 @@ from agent.engines.base import Hints
 from agent.errors import NamedError
 from agent.stack import Stack
 from sessions.conversation.history import History
-from sessions.persistence.snapshot import (
-    MAX_SAVED_ENTRIES,
-    Conversation,
-    SavedCharacter,
-    saved_entry,
-)
+from sessions.persistence.snapshot import MAX_SAVED_ENTRIES, Conversation, SavedCharacter
 from sessions.protocol.commands import Start
-
-CALLERS_OWN = ("match", "clone")
 
 
 @dataclass(frozen=True)
@@ -43,12 +36,13 @@ class Character:
     language: str | None
     history: History = field(default_factory=History)
     greeted: bool = False
+    head_state: dict[str, Any] | None = None  # until its prompts' heads are kept, with this in them
     policy: Policy = Policy()
     _hotwords: tuple[Any, tuple[str, ...]] = (None, ())
 
     def redefine(self, definition: CharacterDefinition) -> None:
         self.rules, self.language = Rules(definition), definition.language
-        self._hotwords = (None, ())
+        self._hotwords, self.head_state = (None, ()), None  # such instructions may be personal
 
     def hints(self, state: dict[str, Any], usual_language: str) -> Hints:
         if self._hotwords[0] is not state:
@@ -65,10 +59,12 @@ class Characters:
     def __init__(self, agent: AgentDefinition, start: Start, stack: Stack) -> None:
         self.members: dict[str | None, Character] = {}
         taken = {part.voice for part in agent.members.values()}
+        state = agent.first_state  # a call's own may be personal, so it is never kept on disk
         for name, part in agent.members.items():
             language = start.language or part.language or agent.language
             stack.asr.check_language(language)
-            voice = part.voice if name else start.voice or part.voice or "match"
+            voice = (None if self.members else start.voice) or part.voice
+            voice = voice or (None if name else "match")
             if not voice:  # a voice that nobody else has, while there are any
                 voices = stack.library.speaking(language)
                 unused = [each for each in voices if each not in taken]
@@ -76,7 +72,7 @@ class Characters:
                 taken.add(voice)
             if voice not in CALLERS_OWN:
                 stack.library.check(voice)
-            self.members[name] = Character(name, Rules(part), voice, language)
+            self.members[name] = Character(name, Rules(part), voice, language, head_state=state)
         self._first = self.addressed = next(iter(self.members.values()))
 
     @property
@@ -95,9 +91,7 @@ class Characters:
         characters = [
             SavedCharacter(
                 name=each.name,
-                history=tuple(map(saved_entry, each.history.entries + unwritten.get(each, ())))[
-                    -MAX_SAVED_ENTRIES:
-                ],
+                history=(each.history.entries + unwritten.get(each, ()))[-MAX_SAVED_ENTRIES:],
                 greeted=each.greeted,
             )
             for each in self.members.values()
@@ -108,6 +102,6 @@ class Characters:
         """The agent may have changed since: what it no longer has is left out."""
         saved = {each.name: each for each in conversation.characters}
         for name, character in self.members.items():
-            character.history.entries = tuple(saved[name].entries()) if name in saved else ()
+            character.history.entries = saved[name].history if name in saved else ()
             character.greeted = name in saved and saved[name].greeted
         self.addressed = self.members.get(conversation.addressed, self._first)

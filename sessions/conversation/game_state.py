@@ -10,13 +10,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from agent.characters.definition import ActionDefinition
+from agent.characters.guard import Guard
 from agent.characters.rules import Action, Obstacle
 from agent.characters.scripted import Cue, Line, Script
-from agent.characters.state import as_text, merge_patch
+from agent.characters.state import as_text
 from agent.conversation import history
 from agent.conversation.context import Trigger
 from agent.errors import NamedError
 from agent.replies.outcomes import Outcome
+from agent.replies.state_view import baseline_for
 from sessions.conversation.characters import Character, Characters
 from sessions.persistence.snapshot import SavedAction
 from sessions.protocol.commands import ActionResult, Ref
@@ -74,32 +76,43 @@ class PendingAction:
 
 
 class GameState:
-    def __init__(self, state: dict[str, Any], limits: Limits) -> None:
-        self.state = state
-        self.changed: frozenset[str] = frozenset()
+    def __init__(self, state: dict[str, Any], limits: Limits, guard: Guard) -> None:
+        self.state = self.baseline = state
         self.version: Ref = 0
-        self._limits = limits
+        self._limits, self._guard = limits, guard
         self._heard = asyncio.Event()
         self._updates = self._updates_at_action = 0
         self._sent: OrderedDict[str, PendingAction] = OrderedDict()
 
     def set(self, state: dict[str, Any], version: Ref | None = None) -> None:
-        if as_text(state) != as_text(self.state):  # an unchanged state keeps its draft and moves
-            moved = {key for key, old in self.state.items() if state.get(key, old) != old}
-            self.state, self.changed = state, frozenset((self.changed | moved) & state.keys())
+        self._from_client(self._guard.completed(self.state, state), version)
+
+    def patch(self, patch: dict[str, Any], version: Ref | None = None) -> None:
+        self._from_client(self._limits.patched(self.state, patch), version)
+
+    def patch_from_backend(self, patch: dict[str, Any]) -> None:
+        """It may change what is guarded. The versions are the client's, so they stay."""
+        self._change(self._limits.patched(self.state, patch))
+
+    def resume_with(self, state: dict[str, Any]) -> None:
+        """Raises `NamedError` for a guarded change, once the rest has been taken."""
+        before, wanted = self.state, self._guard.completed(self.state, state)
+        if (allowed := self._guard.reverted(before, wanted)) != before:
+            self._from_client(allowed, None)
+        self._guard.check(before, wanted)
+
+    def _from_client(self, state: dict[str, Any], version: Ref | None) -> None:
+        self._guard.check(self.state, state)
+        self._change(state)
         if version is None:
             version = self.version + 1 if isinstance(self.version, int) else 0
         self.version = version
         self._updates += 1
         self._heard.set()
 
-    def patch(self, patch: dict[str, Any], version: Ref | None = None) -> None:
-        try:
-            self.set(self._limits.check_json(merge_patch(self.state, patch)), version)
-        except ValueError as error:
-            raise NamedError(
-                "bad_message", f"The patch was not applied. With it in the state, {error}."
-            ) from None
+    def _change(self, state: dict[str, Any]) -> None:
+        if as_text(state) != as_text(self.state):  # an unchanged state keeps its draft and moves
+            self.state, self.baseline = state, baseline_for(self.baseline, state)
 
     async def allows(self, pending: PendingAction) -> bool:
         """The check at dispatch, off the event loop. It starts again if the state moves on."""
@@ -121,6 +134,10 @@ class GameState:
                 while not sent.answered and self._updates == self._updates_at_action:
                     self._heard.clear()
                     await self._heard.wait()
+
+    @property
+    def last_sent(self) -> PendingAction | None:
+        return next(reversed(self._sent.values()), None)
 
     def record(self, sent: PendingAction, reply_id: str) -> ActionSent | ActionUndone:
         self._sent[sent.id], self._updates_at_action = sent, self._updates
@@ -166,6 +183,7 @@ class GameState:
             self._sent[saved.id] = PendingAction(
                 saved.action, character, saved.id, saved.answered, is_forgotten=saved.is_forgotten
             )
+        self._updates_at_action = self._updates
         return self._sent
 
     def resolve(self, outcome: ActionResult) -> PendingAction | None:

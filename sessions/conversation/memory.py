@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
+import asyncio
 import hashlib
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 
 from agent.characters.library import LoadedAgent
 from agent.characters.state import as_text
 from agent.conversation.context import Context
-from agent.conversation.history import CallerTurn, CharacterTurn, GameEvent, Memory
+from agent.conversation.history import CallerTurn, CharacterTurn, Entry, GameEvent, Memory
+from agent.errors import NamedError
 from agent.recall import memories
 from agent.runtime.scheduler import Priority, Ticket
+from agent.runtime.tasks import speculate
 from agent.stack import Stack
 from sessions.conversation.characters import Character
 from sessions.conversation.game_state import PendingAction
 from sessions.persistence.db.memories import MemoryStore
 from sessions.persistence.snapshot import SavedMemories, SavedMemory
+
+NAMES_AT_START = 4  # left unread by a crash
+NAME_TIMEOUT_S = 3  # at the end of a call
 
 
 class PlayerMemory:
@@ -26,9 +33,17 @@ class PlayerMemory:
         self._store, self._stack, self._player = store, stack, player
         self._agent = _key_of(loaded)
         self._owner = _hash([player, self._agent])
+        self._writes: list[asyncio.Task[None]] = []
+        self._unread: list[Memory] = []  # they may have the player's name
+        self._reading: asyncio.Task[None] | None = None
 
     async def open(self) -> None:
-        self.names = {name: memories.name_in(own) for name, own in (await self._read()).items()}
+        kept = await self._read()
+        if unread := [each for own in kept.values() for each in own if each.name == ""]:
+            self._unread += sorted(unread, key=lambda each: each.at)[-NAMES_AT_START:]
+            await self._read_names()
+            kept = await self._read()
+        self.names = {name: memories.name_in(own) for name, own in kept.items()}
 
     def reader(self, character: Character) -> Callable[[], Awaitable[list[Memory]]] | None:
         """Every turn reads them anew, since another replica may have erased them."""
@@ -38,7 +53,10 @@ class PlayerMemory:
 
         return read if character.rules.character.memory else None
 
-    def keep_turn(self, character: Character, context: Context, *, acted: bool) -> None:
+    def keep_turn(
+        self, character: Character, context: Context, replaced: tuple[Entry, ...], *, acts: bool
+    ) -> None:
+        """`replaced` is the history of its first part, if that was answered too soon."""
         entry = context.trigger.entry
         if isinstance(entry, GameEvent):
             self.keep_event(character, entry)
@@ -46,16 +64,25 @@ class PlayerMemory:
             asked = [
                 each.speech for each in context.history[-1:] if isinstance(each, CharacterTurn)
             ]
-            told = memories.of_turn(entry.text, "".join(asked), time.time(), acted=acted)
-            self._change(character, told, [])
-            self._store.later(self._player, partial(self._learn_name, character, told))
+            of_turn = partial(memories.of_turn, asked="".join(asked), at=time.time(), acted=acts)
+            parts = [m.id for e in replaced if isinstance(e, CallerTurn) for m in of_turn(e.text)]
+            self._change(character, told := of_turn(entry.text), parts)
+            self._unread += [each for each in told if each.name == ""]
 
-    async def _learn_name(self, character: Character, told: list[Memory]) -> None:
-        """After the words are stored, since it waits for the model."""
+    def learn_name(self) -> None:
+        """For when the model is free."""
+        if self._unread and (self._reading is None or self._reading.done()):
+            self._reading = speculate(self._read_names())
+
+    async def _read_names(self) -> None:
         ticket = Ticket(self._owner, Priority.DRAFT)
-        read = [await memories.with_name(each, self._stack.llm, ticket) for each in told]
-        if named := [each for each in read if each.name]:
-            await self._store.change(self._player, self._agent, character.name or "", named)
+        with suppress(NamedError):  # they stay unread, for the next call
+            while self._unread:
+                read = await memories.with_name(self._unread.pop(0), self._stack.llm, ticket)
+                await self._store.set_name(self._player, self._agent, read)
+
+    def check_room(self) -> None:
+        self._store.check_room(self._player)
 
     def keep_event(self, character: Character, event: GameEvent) -> None:
         self._change(character, [memories.of_event(event.description, time.time())], [])
@@ -83,13 +110,22 @@ class PlayerMemory:
             await self._store.replace(self._player, self._agent, kept)
             await self.open()
 
+    async def stored(self) -> None:
+        """Returns once all so far is in the database. Raises `NamedError` if some is not."""
+        for write in list(self._writes):
+            await asyncio.shield(write)
+
     async def settled(self) -> None:
         await self._store.settled(self._player)
+        if self._reading:
+            await asyncio.wait([self._reading], timeout=NAME_TIMEOUT_S)
 
     def _change(self, character: Character, added: list[Memory], removed: list[str]) -> None:
-        if character.rules.character.memory:
+        if character.rules.character.memory and (added or removed):
             whose = (self._player, self._agent, character.name or "")
-            self._store.later(self._player, partial(self._store.change, *whose, added, removed))
+            change = partial(self._store.change, *whose, added, removed)
+            self._writes = [each for each in self._writes if not each.done() or each.exception()]
+            self._writes.append(self._store.later(self._player, change))
 
     async def _read(self) -> dict[str, list[Memory]]:
         """A failure is an error: a character who had forgotten would be a wrong answer."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from agent.errors import NamedError
@@ -19,7 +19,15 @@ def superseded() -> NamedError:
 
 
 class Checkpointer:
-    def __init__(self, snapshot: Callable[[], Snapshot], store: CallStore, lease: Lease) -> None:
+    def __init__(
+        self,
+        snapshot: Callable[[], Snapshot],
+        first: Callable[[], Awaitable[None]] | None,
+        store: CallStore,
+        lease: Lease,
+    ) -> None:
+        """`first` stores the memories, or a crash could leave a finished turn without its own."""
+        self._first = first
         self.lease = lease
         self.has_row = lease.epoch > 0
         self._snapshot = snapshot
@@ -64,7 +72,7 @@ class Checkpointer:
         if self._closed:
             raise superseded()
         snapshot = self._snapshot()
-        writing = speculate(self._put(snapshot.model_dump_json().encode()))
+        writing = speculate(self._put(snapshot.session_id, snapshot.model_dump_json().encode()))
         try:
             await asyncio.shield(writing)
         except asyncio.CancelledError:
@@ -72,9 +80,11 @@ class Checkpointer:
             raise
         self._stored_seq = snapshot.seq
 
-    async def _put(self, snapshot: bytes) -> None:
+    async def _put(self, session_id: str, snapshot: bytes) -> None:
+        if self._first:
+            await self._first()
         if not self.has_row:
-            await self._store.create(self.lease, snapshot)
+            await self._store.create(self.lease, session_id, snapshot)
             self.has_row = True
         elif not await self._store.write(self.lease, snapshot):
             raise superseded()

@@ -7,6 +7,7 @@ import re
 import zlib
 
 from agent.errors import NamedError
+from sessions.persistence.formats import read_conversation
 from sessions.persistence.snapshot import Conversation
 
 PART_CHARS = 12_000
@@ -46,7 +47,7 @@ class Importer:
             inflater = zlib.decompressobj()
             json = inflater.decompress(base64.urlsafe_b64decode("".join(earlier)), MAX_JSON_BYTES)
             if inflater.eof:
-                return Conversation.model_validate_json(json)
+                return read_conversation(json)
         except (ValueError, zlib.error):
             pass
         raise _bad("It is damaged, or too large")

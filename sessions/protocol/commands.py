@@ -87,14 +87,13 @@ class Start(_Command):
     resume: Resume | None = Field(None, repr=False)
 
     def resuming(self, earlier: Start) -> Start:
-        """A resumed call keeps its agent and its voice. Its sound and its state may be new."""
+        """A resumed call keeps its agent and its voice. Its sound may be new."""
         given = self.model_fields_set & {
             "audio_in",
             "audio_out",
             "turn_detection",
             "echo_cancellation",
             "noise_suppression",
-            "state",
             "resume",
         }
         return earlier.model_copy(update={name: getattr(self, name) for name in given})

@@ -10,8 +10,8 @@ from sessions.protocol.commands import Ref
 
 Status = Literal["completed", "interrupted", "failed"]
 
-ACTIONS = {"action", "action.undo"}
-_MILESTONES = {*ACTIONS, "transcript", "reply.started", "reply.done", "session.imported"}
+CHANGES = {"action", "action.undo", "state.patched"}  # of the game
+_MILESTONES = {*CHANGES, "transcript", "reply.started", "reply.done", "session.imported"}
 # The first sound does not wait for the database, so `reply.started` is stored as it is sent.
 STORED_FIRST = {*_MILESTONES, "session.ready"} - {"reply.started"}
 REPLAYED = {*_MILESTONES, "reply.text", "voice.matched", "voice.enrolled"}
@@ -113,6 +113,12 @@ class Updated(Event):
     voice: str
     turn_detection: str
     ref: Ref | None
+
+
+@dataclass(frozen=True)
+class StatePatched(Event):
+    type = "state.patched"
+    patch: dict[str, Any]
 
 
 @dataclass(frozen=True)

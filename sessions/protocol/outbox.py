@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import AsyncIterator
 from typing import Any
 
-from sessions.protocol.events import ACTIONS, Event, Replayed, ReplyAudio
+from sessions.protocol.events import CHANGES, Event, Replayed, ReplyAudio
 
 MAX_UNSENT = 1000
 MAX_LOGGED = 100  # actions, and as many other events
@@ -78,7 +78,7 @@ class Outbox:
                 await self._changed.wait()
 
     def _log(self, logged: Logged) -> None:
-        (self._actions if logged[1] in ACTIONS else self._others).append(logged)
+        (self._actions if logged[1] in CHANGES else self._others).append(logged)
 
     def _send(self, seq: int, event: Event) -> None:
         if len(self._unsent) >= MAX_UNSENT or self.overflowed.is_set():

@@ -10,7 +10,7 @@ from agent.audio.adaptation import Manner
 from agent.conversation.context import Context, Trigger
 from agent.conversation.history import ActionCall, CallerTurn, Entry
 from agent.errors import NamedError
-from agent.replies.prefill import prefill
+from agent.replies.prefill import keep_head, prefill
 from agent.replies.reply import Reply
 from agent.runtime.scheduler import Priority, Ticket
 from agent.runtime.tasks import now, speculate
@@ -65,7 +65,15 @@ class ReplyScheduler:
         """Those whose replies have not begun."""
         sender = self.running
         making = [sender.request] if sender and not sender.machine.is_speaking else []
-        return [*making, *self.queue]
+        return [*making, *self._rest(), *self.queue]
+
+    def _rest(self) -> list[ReplyRequest]:
+        """For the actions that the running reply has yet to send, should it be cut off."""
+        sender = self.running
+        if not (sender and sender.machine.is_speaking and sender.machine.unsent):
+            return []
+        trigger = Trigger(may_act=True, rest=tuple(each.action for each in sender.machine.unsent))
+        return [ReplyRequest(Rank.OUTCOME, sender.request.character, trigger)]
 
     @property
     def is_replying(self) -> bool:
@@ -84,7 +92,15 @@ class ReplyScheduler:
         self._stop_preparing()
         ticket = Ticket(self._owner(character), Priority.BACKGROUND)
         request = ReplyRequest(Rank.CALLER, character, Trigger(CallerTurn(heard), may_act=True))
-        self._prefill = speculate(prefill(self._stack, self._context(request), ticket))
+        context = self._context(request)
+
+        async def read_ahead() -> None:
+            await prefill(self._stack, context, ticket)
+            if character.head_state is not None and not self._caller.caller_is_speaking:
+                await keep_head(self._stack, context.rules, character.head_state, context.language)
+                character.head_state = None
+
+        self._prefill = speculate(read_ahead())
 
     def draft(self, turn: UserTurn, heard: str, manner: Manner, caller: str | None) -> None:
         self._drafts[turn] = self._make(self._request(turn, heard, manner, caller), turn.ticket)
@@ -176,6 +192,8 @@ class ReplyScheduler:
     def hold(self) -> None:
         """Nobody is listening any more, so nothing further begins."""
         self.queue.is_held = True
+        for request in self._rest():
+            self.queue.add(request)
         if self.running:
             self._put_back(self.running)
         self.interrupt()
@@ -243,6 +261,11 @@ class ReplyScheduler:
                 history.forget(request.replaces)
                 if request.trigger.entry:
                     history.add(request.trigger.entry)
+                if self._memory:
+                    acts = bool(reply.generator.plan.actions)
+                    self._memory.keep_turn(
+                        request.character, reply.context, request.replaces, acts=acts
+                    )
                 if request.turn:
                     self._caller.seal(request.turn)
                 turn_id, name = (
@@ -253,7 +276,8 @@ class ReplyScheduler:
                 outbox.put(events.ReplyStarted(reply.id, turn_id, name, voice, fields, request.ref))
             case machine.Acted(sent):
                 outbox.put(self._game.record(sent, reply.id))
-                sender.sent.append(sent)
+                if self._memory:
+                    self._memory.keep_deed(sent)
                 history.add(ActionCall(sent.action, id=sent.id))
                 if self.awaited:
                     self.await_result(sent)
@@ -275,7 +299,8 @@ class ReplyScheduler:
                 if self._is_traced:
                     outbox.put(sender.trace(timings))
                 outbox.put(events.ReplyDone(reply.id, status, heard, timings))
-                self._keep(sender)
+                if self._memory:
+                    self._memory.learn_name()
                 if request.rank is not Rank.GREETING:
                     self._channel.activity.on_reply()
                 latest = list(self.playbacks.items())[1 - KEPT_PLAYBACKS :]
@@ -287,15 +312,6 @@ class ReplyScheduler:
                 self.advance()
                 if not (self.running or self.queue.is_held):
                     self.prepare(request.character)
-
-    def _keep(self, sender: Sender) -> None:
-        """Only once the reply is over, so that no sound waits for it."""
-        if memory := self._memory:
-            memory.keep_turn(
-                sender.request.character, sender.reply.context, acted=bool(sender.sent)
-            )
-            for sent in sender.sent:
-                memory.keep_deed(sent)
 
     def _release(self, sender: Sender) -> None:
         sender.stop()
@@ -331,7 +347,7 @@ class ReplyScheduler:
         language, memory = self._caller.language_of(character), self._memory
         memories = memory.reader(character) if memory else None
         return Context(
-            character.rules, history, game.state, request.trigger, language, game.changed, memories
+            character.rules, history, game.state, request.trigger, language, game.baseline, memories
         )
 
     def _owner(self, character: Character) -> str:

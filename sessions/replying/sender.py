@@ -40,7 +40,6 @@ class Sender:
         self.request = request
         self.machine = ReplyMachine()
         self.timings: dict[str, int] = {}
-        self.sent: list[PendingAction] = []
         self._channel, self._game, self._caller = channel, game, caller
         self._carry_out = carry_out
         self._changed = asyncio.Event()
@@ -77,6 +76,8 @@ class Sender:
         actions = [
             PendingAction(each, self.request.character) for each in reply.generator.plan.actions
         ]
+        if self.request.trigger.rest and (before := game.last_sent):
+            await game.answer_to(before, self._caller.turns.next_action_ms / 1000)
         self.apply(machine.ready(actions))
         while not machine.is_speaking:
             await self._until(lambda: machine.may_start)

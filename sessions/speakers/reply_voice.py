@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 
 from agent.audio.adaptation import Manner
 from agent.audio.pcm import Samples
+from agent.characters.definition import CALLERS_OWN
 from agent.engines.base import CloningSynthesizer, Reference
 from agent.errors import NamedError, named
 from agent.runtime.scheduler import Ticket
 from agent.stack import Stack
 from agent.voices.recordings import Recording, reference_from
 from agent.voices.voiceprint import PrintMaker, Voiceprint
-from sessions.conversation.characters import CALLERS_OWN, Character, Characters
+from sessions.conversation.characters import Character, Characters
 from sessions.conversation.user_turn import UserTurn
 from sessions.protocol.events import Error, VoiceMatched
 from sessions.protocol.outbox import Outbox

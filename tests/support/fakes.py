@@ -123,18 +123,20 @@ class FakeChat(Fake, base.ChatModel):
 
     async def generate(self, messages, schema, ticket, *, greedy=False):
         keys = schema.get("properties", {}).keys()
-        is_reader = bool(keys & {"kind", "order", "calls", "name"})
+        is_reader = bool(keys & {"kind", "order", "calls", "name", "is"})
         if len(messages) > self.max_messages and not is_reader:
             raise base.PromptTooLong(len(messages), self.max_messages)
         (self.readings if is_reader else self.prompts).append(messages)
         self.schemas.append(schema)
         lines = messages[-1].content.splitlines() or [""]
         heard = [line for line in lines if not line.startswith(("(You", "(That is: "))] or lines
-        heard = heard[-1].removeprefix("Player: ")
+        said = [json.loads(line[11:]) for line in lines if line.startswith("They said: ")]
+        heard = said[0] if said else heard[-1].removeprefix("Player: ")
         answer = self.answer(heard) if callable(self.answer) else self.answer
         if isinstance(answer, dict) and keys:
             kind = "request" if "calls" in answer else "remark"
             usual = {"kind": kind, "calls": [{"do": "none"}], "order": heard[:100], "name": None}
+            usual["is"] = "other"
             answer = {key: value for key, value in (usual | answer).items() if key in keys}
             if "calls" in answer:  # as the grammar would
                 allowed = [c for c in answer["calls"] if repr(c["do"]) in repr(schema)]

@@ -175,3 +175,17 @@ async def test_a_flood_is_slowed_and_a_real_microphone_is_not():
     for _ in range(6500):
         await throttle.pass_message(20)
     assert now() - began == pytest.approx(20, abs=0.1)
+
+
+async def test_a_client_that_is_dropped_for_not_reading_is_logged_and_counted(caplog):
+    caplog.set_level("INFO")
+    async with app_server(await fake_stack()) as server:
+        for drop in (
+            lambda call: call.session.outbox.overflowed.set(),
+            lambda _: next(iter(server.server_state.connections)).keepalive_timeout(),
+        ):
+            async with wire(server, agent=PLAIN):
+                drop(*server.service.registry.calls.values())
+                await eventually(lambda: not server.server_state.connections)
+        assert b'errors_total{code="slow_client"} 2.0' in server.service.metrics.render()
+    assert [getattr(each, "code", None) for each in caplog.records].count("slow_client") == 2

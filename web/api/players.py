@@ -25,7 +25,7 @@ async def _memories(request: Request, stack: Stack, ticket: Ticket) -> Response:
         count = await service.memories.erase(player)
         return JSONResponse({"player": player, "deleted": True, "count": count})
     rows = await service.memories.listed(player)
-    data = [row | {"character": row["character"] or None} for row in rows]
+    data = [row | {key: row[key] or None for key in ("character", "name")} for row in rows]
     return JSONResponse({"object": "list", "data": data}, headers={"Cache-Control": "no-store"})
 
 

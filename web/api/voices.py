@@ -33,11 +33,12 @@ class _Enrolment(BaseModel):
 class _Mine(BaseModel):
     player: Player | None = None
     memories: bool = False
+    id: str | None = None  # only this one
 
 
 def _described(person: Person) -> dict[str, object]:
     shown = {key: value for key, value in asdict(person).items() if key != "owner"}
-    return shown | {"voice": person.id, "kind": "enrolled"}
+    return shown | {"kind": "enrolled"}
 
 
 def _permissions(request: Request) -> Permissions:
@@ -47,10 +48,7 @@ def _permissions(request: Request) -> Permissions:
 async def _list(request: Request, stack: Stack, ticket: Ticket) -> Response:
     people = Service.of(request).people
     await people.refresh()
-    library = [
-        {"id": voice.id, "name": voice.id, "kind": "library", "language": voice.language}
-        for voice in stack.library.voices.values()
-    ]
+    library = [voice | {"kind": "library"} for voice in stack.library.described()]
     data = [*library, *map(_described, people.directory.people.values())]
     return await asyncio.to_thread(JSONResponse, {"object": "list", "data": data})
 
@@ -80,6 +78,7 @@ async def _mine(request: Request, stack: Stack, ticket: Ticket) -> Response:
     service, asked = Service.of(request), validated(_Mine, dict(request.query_params))
     permissions = _permissions(request)
     owned = await service.people.owned_by(permissions.owner(asked.player))
+    owned = [each for each in owned if asked.id in (None, each.id)]
     if request.method != "DELETE":
         listed = {"object": "list", "data": list(map(_described, owned))}
         return JSONResponse(listed, headers={"Cache-Control": "no-store"})

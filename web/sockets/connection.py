@@ -49,6 +49,11 @@ FATAL = {
     "server_full": TRY_LATER,
 }
 FATAL_AT_START = {"forbidden": NOT_ALLOWED, "storage_failed": TRY_LATER}
+NO_PONG = "no pong"  # the reason that our server gives for a disconnect
+
+
+def _not_reading() -> NamedError:
+    return NamedError("slow_client", "The client has stopped reading.")
 
 
 class Connection(ABC):
@@ -123,6 +128,9 @@ class Connection(ABC):
             await asyncio.wait([reader])
             await self._leave()
             if failure:
+                # Here, since a client that has stopped reading is never sent it.
+                self.service.metrics.errors.labels(failure.code).inc()
+                log.info("Connection closed", extra={"code": failure.code})
                 if writer.done():  # what it could not store is never sent
                     self.outbox.drop_unsent()
                     endings.append(writer := asyncio.create_task(self._write()))
@@ -150,7 +158,7 @@ class Connection(ABC):
 
     async def _overflow(self) -> NamedError:
         await self.outbox.overflowed.wait()
-        return NamedError("slow_client", "The client has stopped reading.")
+        return _not_reading()
 
     async def _read(self) -> None:
         settings = self.service.settings
@@ -161,6 +169,8 @@ class Connection(ABC):
         while not self.has_ended:
             message = await self.socket.receive()
             if message["type"] == "websocket.disconnect":
+                if message.get("reason") == NO_PONG:
+                    raise _not_reading()
                 return
             frame = message["bytes"] if message.get("text") is None else message["text"]
             await self.receive(frame)
@@ -182,8 +192,8 @@ class Connection(ABC):
         bulk_done_at = 0.0
         try:
             async for seq, event in self.outbox:
-                if event.is_stored_first and self.call and self.call.checkpointer:
-                    await self.call.checkpointer.stored(seq)
+                if event.is_stored_first and self.call:
+                    await self.call.stored(seq)
                 elif (
                     isinstance(event, events.ReplyStarted) and self.call and self.call.checkpointer
                 ):

@@ -35,8 +35,9 @@ class CallStore:
         self._database = database
         self._window_s = window_s
 
-    async def create(self, lease: Lease, snapshot: bytes) -> None:
-        row = vars(lease) | {"expires_at": self._expiry, "snapshot": snapshot}
+    async def create(self, lease: Lease, session_id: str, snapshot: bytes) -> None:
+        row = {"session_id": session_id, "expires_at": self._expiry, "snapshot": snapshot}
+        row |= vars(lease)
         await self._database.run(lambda connection: connection.execute(calls.insert(), row))
 
     async def read(self, token_hash: str) -> bytes | None:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import os
+import shutil
+import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,6 +19,7 @@ from alembic.util import CommandError
 from sqlalchemy.exc import SQLAlchemyError
 
 from agent.errors import NamedError
+from sessions.persistence.db.tables import presets
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +30,7 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 MIGRATION_LOCK = 0x616E7469  # any number that all replicas agree on
 SERVER_CONNECTIONS = 8
 TIMEOUT_S = 5
+PROBE_BYTES = 256 << 10  # more than a call takes
 
 
 class Database:
@@ -45,6 +50,7 @@ class Database:
             self._is_file = self.engine.dialect.name == "sqlite"
             count = 1 if self._is_file else SERVER_CONNECTIONS
             self._threads = ThreadPoolExecutor(count, "database")
+            self._has_failed = False
             return
         raise NamedError("storage_failed", f"Cannot open {place}: {cause}.")
 
@@ -63,11 +69,23 @@ class Database:
         try:
             return await asyncio.get_running_loop().run_in_executor(self._threads, transaction)
         except SQLAlchemyError as error:
+            self._has_failed = True
             log.error("The database failed: %s", _cause(error))
             raise NamedError("storage_failed", "The database failed. Try again soon.") from None
 
     async def is_up(self) -> bool:
+        """A full disk still answers a query, so after a failure only a write shows recovery."""
+        file = self.engine.url.database if self._is_file else None
         try:
+            if file and Path(file).is_file() and shutil.disk_usage(file).free < PROBE_BYTES:
+                return False
+            if self._has_failed:
+                row: dict[str, Any] = {"token_hash": uuid.uuid4().hex, "expires_at": 0}
+                row["settings"] = os.urandom(PROBE_BYTES)
+                await self.run(lambda connection: connection.execute(presets.insert(), row))
+                expired = presets.delete().where(presets.c.expires_at == 0)
+                await self.run(lambda connection: connection.execute(expired))
+                self._has_failed = False
             return bool(await self.run(lambda connection: connection.scalar(sa.select(1))))
         except NamedError:
             return False

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from typing import Any
@@ -12,11 +11,10 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
 from agent.conversation.history import Memory
-from agent.errors import named
+from agent.errors import NamedError
+from agent.runtime.tasks import speculate
 from sessions.persistence.db.database import Database
 from sessions.persistence.db.tables import memories
-
-log = logging.getLogger(__name__)
 
 MAX_TOLD, MAX_OTHERS = 500, 200  # for each character; deeds never push out what was told
 MAX_FOR_PLAYER = 5000
@@ -31,11 +29,13 @@ class MemoryStore:
         self._last: dict[str, asyncio.Task[None]] = {}
         self._pending: Counter[str] = Counter()
 
-    def later(self, player: str, change: Callable[[], Awaitable[None]]) -> None:
-        """It outlives its call, and whatever reads this player's memories waits for it."""
+    def check_room(self, player: str) -> None:
         if self._pending[player] >= MAX_PENDING:
-            log.warning("A memory was not kept: %d are waiting to be written.", MAX_PENDING)
-            return
+            message = f"{MAX_PENDING} memories are waiting to be written. Send fewer events."
+            raise NamedError("queue_full", message)
+
+    def later(self, player: str, change: Callable[[], Awaitable[None]]) -> asyncio.Task[None]:
+        """It outlives its call, and whatever reads this player's memories waits for it."""
         before = self._last.get(player)
 
         async def run() -> None:
@@ -43,15 +43,14 @@ class MemoryStore:
                 if before:
                     await asyncio.wait([before])
                 await change()
-            except Exception as error:
-                log.warning("A memory was not kept: %s", named(error, "memory store"))
             finally:
                 self._pending[player] -= 1
                 if not self._pending[player]:
                     del self._pending[player], self._last[player]
 
         self._pending[player] += 1
-        self._last[player] = asyncio.create_task(run())
+        self._last[player] = task = speculate(run())
+        return task
 
     async def settled(self, player: str) -> None:
         if last := self._last.get(player):
@@ -89,6 +88,13 @@ class MemoryStore:
 
         if added or removed:
             await self._database.run(change)
+
+    async def set_name(self, player: str, agent: str, memory: Memory) -> None:
+        """Never an insert, which would bring back what has been erased meanwhile."""
+        await self.settled(player)
+        own = _of(player) & (memories.c.agent == agent) & (memories.c.id == memory.id)
+        change = memories.update().where(own).values(name=memory.name)
+        await self._database.run(lambda connection: connection.execute(change))
 
     async def replace(self, player: str, agent: str, kept: Mapping[str, Sequence[Memory]]) -> None:
         def replace(connection: sa.Connection) -> None:
@@ -134,7 +140,7 @@ def _insert(
 def _trim(connection: sa.Connection, where: sa.ColumnElement[bool], limit: int) -> None:
     """The oldest go first, but the newest that gives the player's name stays."""
     key = sa.tuple_(*memories.primary_key)
-    named_at = sa.select(sa.func.max(memories.c.at)).where(where & memories.c.name.is_not(None))
+    named_at = sa.select(sa.func.max(memories.c.at)).where(where & (memories.c.name != ""))
     is_the_name = memories.c.at == sa.func.coalesce(named_at.correlate(None).scalar_subquery(), -1)
     order = (is_the_name.desc(), memories.c.at.desc())
     beyond = sa.select(*memories.primary_key).where(where).order_by(*order).offset(limit)

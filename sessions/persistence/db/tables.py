@@ -49,7 +49,18 @@ calls = sa.Table(
         "epoch", sa.Integer, nullable=False
     ),  # rises with each resume; an older may not write
     sa.Column("expires_at", sa.Double, nullable=False, index=True),
-    sa.Column("snapshot", sa.LargeBinary, nullable=False),  # JSON: see `sessions.snapshot`
+    sa.Column("snapshot", sa.LargeBinary, nullable=False),  # JSON: see `persistence.snapshot`
+    sa.Column("session_id", sa.String(64), index=True),
+)
+
+state_patches = sa.Table(
+    "state_patches",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("session_id", sa.String(64), nullable=False, index=True),
+    sa.Column("expires_at", sa.Double, nullable=False),
+    sa.Column("patch", sa.LargeBinary, nullable=False),  # JSON
+    sqlite_autoincrement=True,  # a number is waited on, so it must not be used again
 )
 
 presets = sa.Table(

@@ -66,3 +66,33 @@ def test_a_parsers_complaint_has_its_line_and_a_hint(tmp_path, second_line, hint
     (file := tmp_path / "host.yaml").write_text(f"instructions: 'Host.'\n{second_line}\n")
     [mistake] = mistakes_in(file)
     assert mistake.line == 2 and hint in mistake.hint
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("actions: {go: {when: $.opne == true}}", "'open'"),
+        ("knowledge: [{text: Hm., when: $.Open}]", "'open'"),
+        ("fields: {ware: {enum_from: '$.stock[*].nmae'}}", "'name'"),
+        ("actions: {go: {rules: [{check: state.stok.size() > 0}]}}", "'stock'"),
+        ("actions: {go: {parameters: {properties: {ale: {}}}, rules: [check: args.al]}}", "'ale'"),
+        ("sees: [stcok]", "'stock'"),
+        ("voice: en_US-jon-medium", "'en_US-john-medium'"),
+        ("characters: {Bo: {instructions: Hi., state: {a: 1}}}", "agent's state"),
+        ("actions: {go: {when: $.set_by_the_game}}", None),
+    ],
+)  # fmt: skip
+def test_a_name_that_leads_nowhere_is_found_with_its_near_match(tmp_path, line, hint):
+    state = "state: {open: true, stock: [{name: ale}]}"
+    (tmp_path / "host.yaml").write_text(f"instructions: Host.\n{state}\n{line}\n")
+    result = CliRunner().invoke(app, ["check", str(tmp_path)])
+    assert result.exit_code == bool(hint)
+    assert not hint or ("host.yaml:3" in result.output and hint in result.output)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+def test_lore_in_another_encoding_is_refused_by_its_name(tmp_path, encoding):
+    (tmp_path / "lore.txt").write_text("The inn is old." + "é" * (encoding == "cp1252"), encoding)
+    (file := tmp_path / "host.yaml").write_text("instructions: Hi.\nknowledge: [{file: lore.txt}]")
+    [mistake] = mistakes_in(file)
+    assert "lore.txt" in mistake.cause and "UTF-8" in mistake.cause

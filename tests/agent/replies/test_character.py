@@ -10,6 +10,7 @@ import pytest_asyncio
 
 import antiphon
 from agent.characters.loader import read_document
+from agent.characters.scripted import cue
 from agent.engines.settings import EngineSettings
 from tests.support.fakes import fake_stack, speech
 from tests.support.line import PLAIN
@@ -125,25 +126,24 @@ async def test_an_invented_number_gets_one_more_try_and_then_the_fallback(server
     assert ("97 gold" in reply.trace["prompt"][-1]["content"]) == (len(tries) > 1)
 
 
-async def test_an_earlier_answer_is_not_given_again_to_other_words(server):
-    sorry = "We are out of wine tonight."
-    tries = iter([sorry, sorry, "It stays shut."])
-
-    def writes(heard):
-        is_speaker = "reply" in server.stack.llm.schemas[-1]["properties"]
-        return {"reply": next(tries)} if is_speaker else {"kind": "refusal"}
-
-    async with visit(server, writes) as call:
-        await call.ask("No wine for me.")
-        reply = await call.ask("Don't open the door.")
-    assert reply.text == "It stays shut." and sorry not in str(reply.trace["prompt"])
-
-
-async def test_the_speaker_is_not_shown_a_wish_for_later_that_it_would_promise(server):
-    async with visit(server, lambda heard: {"kind": "later", "reply": "Ask me then."}) as call:
+@pytest.mark.parametrize("kind", ["later", "refusal", "undo"])
+async def test_a_line_that_only_has_to_say_no_is_written_without_the_conversation(server, kind):
+    async with visit(server, lambda heard: {"kind": kind, "reply": "Not now."}) as call:
+        await call.ask("I keep bees.")
         reply = await call.ask("Open the door at dawn.")
-    last = reply.trace["prompt"][-1]["content"]
-    assert not reply.actions and "dawn" not in last and "ask me again" in last
+    assert not reply.actions and "bees" not in str(reply.trace["prompt"])
+    assert cue(kind).text in reply.trace["prompt"][-1]["content"]
+
+
+async def test_a_change_of_state_is_told_without_rewriting_the_head_of_the_prompt(server):
+    stock = [{"name": "ale", "left": 4}, {"name": "mead", "left": 2}]
+    async with visit(server, agent=PLAIN | {"state": {"stock": stock, "spy": "Voss"}}) as call:
+        before = (await call.ask("Hello.")).trace["prompt"]
+        await call.send("state.patch", patch={"stock": [stock[0], {"name": "mead", "left": 1}]})
+        after = (await call.ask("Hello.")).trace["prompt"]
+        assert after[0] == before[0] and "stock mead left is 1" in after[-1]["content"]
+        await call.send("state.patch", patch={"spy": None})
+        assert "Voss" not in str((await call.ask("Hello.")).trace["prompt"])
 
 
 async def test_the_trace_says_why_an_action_was_not_sent(server):

@@ -9,6 +9,7 @@ import pytest
 from agent.characters.definition import parse_agent
 from agent.characters.jsonpath import StateQueries
 from agent.errors import NamedError
+from agent.replies.prompt import BRIEFLY
 from tests.support.fakes import hush
 from tests.support.line import PLAIN, SELL_ALE, dial
 from tests.support.virtual_time import on_virtual_clock
@@ -88,7 +89,7 @@ async def test_an_action_that_fails_at_dispatch_is_not_sent_and_the_reply_is_rem
         await line.send("state.patch", patch={"gold": 0})
         assert (await line.wait("reply.done"))["text"] == "Just talking."
         assert not line.seen("action") and line.values("reply.started", "ref") == [1]
-        assert line.last_prompt().count("An ale") == 1
+        assert "cannot do this now: sell item ale" in line.last_prompt()
 
 
 @on_virtual_clock
@@ -130,8 +131,8 @@ async def test_without_an_authored_line_the_model_answers_from_the_result_and_pa
         action_id = line.values("action", "id")[0]
         await line.send("action.result", id=action_id, result="last one", patch={"gold": 4})
         await line.wait("reply.done", 2)
-        assert line.last_prompt().count('(sell returned: "last one")\n(Tell them') == 1
-        assert '"gold": 4' in line.last_prompt() and len(line.seen("action")) == 1
+        assert line.last_prompt().endswith('The outcome of sell: "last one"')
+        assert line.session.game.state["gold"] == 4 and len(line.seen("action")) == 1
 
 
 @on_virtual_clock
@@ -175,7 +176,7 @@ async def test_the_three_event_modes():
         await line.send("event", text="A dog barks.", mode="react")
         await line.send("event", text="Last orders!", mode="say")
         await line.wait("reply.done", 2)
-        assert line.last_prompt().endswith("(It starts to rain.)\n(A dog barks.)")
+        assert line.last_prompt().endswith(f"(It starts to rain.)\n{BRIEFLY}\n(A dog barks.)")
         assert len(line.stack.llm.prompts) == 1
         await line.ask("What?")
         assert line.values("reply.done", "text")[1] == "Last orders!"
@@ -293,7 +294,7 @@ async def test_an_import_drops_what_was_owed_to_the_old_conversation():
         assert line.values("reply.done", "text") == [""]
         assert line.values("error", "ref", code="conversation_replaced") == ["old"]
         await line.ask("One more")
-        assert "succeeded" not in line.last_prompt() and '"gold": 4' in line.last_prompt()
+        assert "succeeded" not in line.last_prompt() and "gold is 4" in line.last_prompt()
         await line.ask("An ale")
         assert len(line.seen("action")) == 2
 

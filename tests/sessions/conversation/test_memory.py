@@ -5,16 +5,12 @@ from contextlib import closing
 
 import httpx
 import pytest
-import sqlalchemy as sa
-from alembic import command
-from alembic.config import Config
 
 import antiphon
 from agent.conversation.history import Memory
 from sessions.persistence.db import memories
-from sessions.persistence.db.calls import hash_of
-from sessions.persistence.db.database import FILE_NAME, MIGRATIONS
-from tests.sessions.persistence.test_resume import FIXTURES, wire
+from sessions.persistence.db.database import FILE_NAME
+from tests.sessions.persistence.test_resume import FIXTURES
 from tests.support.fakes import fake_stack
 from tests.support.line import PLAIN, SELL_ALE, SHOP
 from tests.support.servers import app_server
@@ -163,19 +159,3 @@ async def test_a_token_fixes_the_player_and_needs_a_grant_to_trace():
         tracer, _ = server.service.access.mint([], ["inline_agents", "trace"], 60)
         async with visit(server, token=tracer, trace=True) as call:
             assert (await call.ask("Hello.")).trace["heard"] == "Hello."
-
-
-async def test_a_database_of_schema_0003_keeps_its_calls_and_gains_memories(tmp_path):
-    config, engine = Config(), sa.create_engine(f"sqlite:///{tmp_path / FILE_NAME}")
-    config.set_main_option("script_location", str(MIGRATIONS))
-    with engine.begin() as config.attributes["connection"]:
-        command.upgrade(config, "0003")
-    engine.dispose()
-    with closing(sqlite3.connect(tmp_path / FILE_NAME)) as database, database:
-        row = (hash_of("old"), (FIXTURES / "call-1.json").read_bytes())
-        database.execute("INSERT INTO calls VALUES (?, 0, 1e12, ?)", row)
-    async with app_server(await fake_stack(), data_dir=tmp_path) as server:
-        async with wire(server, resume={"token": "old", "seq": 0}) as resumed:
-            assert (await resumed.until("action"))["args"] == {"item": "ale"}
-        await tell(server)
-        assert await knows(server)

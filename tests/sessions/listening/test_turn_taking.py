@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from agent.errors import NamedError
+from agent.replies.prompt import BRIEFLY
 from agent.runtime.tasks import now
 from tests.support.fakes import hush, speech
 from tests.support.line import SELL_ALE, SHOP, dial
@@ -179,7 +180,7 @@ async def test_a_draft_made_from_an_older_state_is_thrown_away():
         assert '"gold": 1' in line.last_prompt()
         await line.send("state.patch", patch={"gold": 2})
         await line.stream(hush(3000))
-        assert '"gold": 2' in line.last_prompt()
+        assert "gold is 2" in line.last_prompt()
         assert len(line.seen("reply.started")) == 1
 
 
@@ -230,7 +231,7 @@ async def test_turns_sent_at_once_are_all_kept_in_order():
         await line.send("text", text="typed")
         await asyncio.sleep(10)
         assert line.values("transcript", "text", final=True) == [*said, "typed"]
-        assert line.last_prompt().endswith("\n".join([*said, "typed"]))
+        assert line.last_prompt().endswith("\n".join([*said, BRIEFLY, "typed"]))
         assert line.values("reply.started", "reply_id") == line.values("reply.done", "reply_id")
         assert line.values("reply.done", "status")[-1] == "completed"
 

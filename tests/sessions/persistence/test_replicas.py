@@ -102,7 +102,7 @@ async def test_every_call_survives_the_kill_of_a_replica(replicas, tmp_path):
                 assert event["type"] != "action"
             assert call.ready["session_id"] == session
             assert len(actions) == len(set(actions)) == TURNS
-            history = list(Importer().feed(event["data"]).characters[0].entries())
+            history = Importer().feed(event["data"]).characters[0].history
             said = [entry.text for entry in history if isinstance(entry, CallerTurn)]
             assert said == ["ale 0", "one ale", "ale 2", "one ale", "ale 4"]
             sent = [entry.action.name for entry in history if isinstance(entry, ActionCall)]
@@ -126,7 +126,7 @@ async def test_a_call_resumed_elsewhere_can_send_nothing_more_from_its_old_repli
         assert new.ready["resumed"] and len(old.events) == 2
 
 
-async def test_voices_and_tokens_are_shared(replicas, postgres):
+async def test_voices_tokens_and_a_backends_patches_are_shared(replicas, postgres):
     one, other = (f"{replica.url}/v1" for replica in replicas)
     key = {"Authorization": f"Bearer {KEY}"}
     token = httpx.post(f"{one}/tokens", json={"grants": ["voices"]}, headers=key).json()["token"]
@@ -136,6 +136,10 @@ async def test_voices_and_tokens_are_shared(replicas, postgres):
         assert http.get(f"{one}/voices").json()["data"][-1]["name"] == "Zoë"
         assert http.delete(f"{one}/voices/{voice.json()['id']}").status_code == 200
         assert "Zoë" not in http.get(f"{other}/voices").text
+    async with wire(replicas[0], agent=SHOP, token=KEY) as call:
+        path = f"{other}/calls/{call.ready['session_id']}/state"
+        assert httpx.patch(path, json={"a": 1}, headers=key).json()["applied"]
+        assert (await call.until("state.patched"))["patch"] == {"a": 1}
     with closing(Database(postgres, Path())) as database, database.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
 

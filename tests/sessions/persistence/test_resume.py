@@ -104,15 +104,9 @@ async def test_a_turn_that_had_no_reply_yet_is_answered_once_from_the_clients_st
     async with wire(server, resume=old.resume(), state={"gold": 9}, audio_out=None) as new:
         await new.until("reply.done")
     kinds = [event["type"] for event in new.events]
-    assert kinds == [
-        "session.ready",
-        "reply.started",
-        "action",
-        "reply.text",
-        "reply.text",
-        "reply.done",
-    ]
-    assert new.events[1]["ref"] == 1 and '"gold": 9' in server.prompt()
+    assert kinds == ["session.ready", "reply.started", "action", "reply.text", "reply.done"]
+    assert new.events[1]["ref"] == 1 and new.events[2]["state_version"] == 1
+    assert new.ready["state"] == {"gold": 9}
 
 
 async def test_an_open_action_takes_its_result_after_a_resume_and_only_once(server):
@@ -124,7 +118,7 @@ async def test_an_open_action_takes_its_result_after_a_resume_and_only_once(serv
         for gold in (2, 1):
             await new.send("action.result", id=action["id"], patch={"gold": gold})
         await new.until("reply.done")
-    assert "sell succeeded" in server.prompt() and '"gold": 2' in server.prompt()
+    assert "sell succeeded" in server.prompt() and "gold is 2" in server.prompt()
 
 
 async def test_an_ended_expired_or_unknown_call_begins_anew_and_leaves_nothing(tmp_path):
@@ -229,7 +223,7 @@ def test_an_import_that_inflates_without_end_is_refused():
 async def test_what_format_1_stored_still_opens(server, tmp_path):
     snapshot = (FIXTURES / "call-1.json").read_bytes()
     with closing(sqlite3.connect(tmp_path / FILE_NAME)) as database, database:
-        database.execute("INSERT INTO calls VALUES (?, 0, 1e12, ?)", (hash_of("old"), snapshot))
+        database.execute("INSERT INTO calls VALUES (?, 0, 1e12, ?, '')", (hash_of("old"), snapshot))
     async with wire(server, resume={"token": "old", "seq": 0}) as resumed:
         assert (await resumed.until("action"))["args"] == {"item": "ale"}
         await resumed.send("text", text="hello")

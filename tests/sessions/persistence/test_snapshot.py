@@ -9,7 +9,7 @@ from agent.conversation.history import (
     CharacterTurn,
     GameEvent,
 )
-from sessions.persistence.snapshot import SavedCharacter, saved_entry
+from sessions.persistence.snapshot import SavedCharacter
 
 texts = st.text(min_size=1, max_size=9) | st.just("(an aside)")
 actions = st.builds(Action, texts, st.dictionaries(texts, st.integers(-9, 9) | texts, max_size=2))
@@ -24,5 +24,5 @@ entries = (
 
 @given(st.lists(entries, max_size=8))
 def test_every_kind_of_entry_comes_back_as_it_was_saved(history):
-    saved = SavedCharacter(name=None, greeted=False, history=tuple(map(saved_entry, history)))
-    assert list(SavedCharacter.model_validate_json(saved.model_dump_json()).entries()) == history
+    saved = SavedCharacter(name=None, greeted=False, history=history)
+    assert list(SavedCharacter.model_validate_json(saved.model_dump_json()).history) == history

@@ -73,9 +73,10 @@ async def test_the_state_reaches_the_prompt_and_never_causes_speech():
         await asyncio.sleep(2)
         assert not line.seen("reply.started")
         await line.ask("An ale")
-        assert '{"gold": 4, "door": {"open": true}}' in line.stack.llm.prompts[-1][-1].content
         await line.send("state.set", state={"mood": "grim"})
         await line.ask("An ale")
+        line.stack.llm.answer = {"reply": "Hm."}
+        await line.ask("How are things?")
         assert "grim" in line.last_prompt() and "gold" not in line.last_prompt()
         assert line.values("action", "state_version") == [41, 42]
 
@@ -250,18 +251,6 @@ async def test_a_slow_model_is_heard_early_and_without_a_gap():
         for frame in frames:
             assert frame["at"] - frames[0]["at"] <= played_s + 0.05
             played_s += len(frame["data"]) / 48_000
-
-
-@on_virtual_clock
-async def test_bulky_state_stays_in_the_prompts_head_until_it_changes():
-    async with dial(state={"menu": ["tea"] * 100, "gold": 1}) as line:
-        places = []
-        for patch in ({"gold": 2}, {"menu": ["ale"] * 100}):
-            await line.send("state.patch", patch=patch)
-            await line.ask("hello")
-            head, *_, last = (message.content for message in line.stack.llm.prompts[-1])
-            places.append(["menu" in head, "menu" in last, '"gold": 2' in last])
-        assert places == [[True, False, True], [False, True, True]]
 
 
 @on_virtual_clock

@@ -4,6 +4,7 @@ import asyncio
 import base64
 import json
 import random
+import re
 from contextlib import asynccontextmanager
 
 import numpy as np
@@ -91,7 +92,9 @@ async def realtime(url, key=KEY, **options):
 async def server():
     async with app_server(await fake_stack(), api_key=KEY, max_messages_per_s=1e6) as server:
         server.llm = server.service.stack.llm
-        server.said = lambda: [message.content for message in server.llm.prompts[-1][1:]]
+        server.said = lambda: [
+            re.sub(r"\(Answer this .*\n", "", each.content) for each in server.llm.prompts[-1][1:]
+        ]
         yield server
 
 
@@ -150,7 +153,7 @@ async def test_a_telephone_call_with_push_to_talk(real_server, recording, name, 
 
 async def test_a_turn_gives_its_events_in_order(server):
     async with realtime(server.url) as client:
-        await client.speak(fake("hello", then_s=2))
+        await client.speak(fake("hello", then_s=2.5))
         done = (await client.until("response.done"))["response"]
     assert [kind.replace("conversation.", "") for kind in client.kinds()] == [
         "session.created",
@@ -304,7 +307,7 @@ async def test_live_state_and_voice_events_come_only_when_asked_for(server):
         await client.update(tools=[tool], audio={"output": {"voice": "match"}})
         await client.send("antiphon.state.set", state={"stock": ["cider"]})
         server.llm.answer = {"reply": "Yes."}
-        await client.speak(fake("hello", then_s=2))
+        await client.speak(fake("hello", then_s=2.5))
         await client.until("response.done")
     assert "cider" in str(server.llm.readings[-1])
     assert {"antiphon.voice.matched", "antiphon.reply.timing"} <= set(client.kinds())
@@ -412,3 +415,16 @@ async def test_a_cancel_that_crosses_a_barge_in_is_no_error(server):
         await client.send("response.cancel", response_id=response["id"])
         await client.update()
     assert response["status"] == "cancelled" and "error" not in client.kinds()
+
+
+@pytest.mark.parametrize("threshold", [0, 1])
+async def test_keywords_languages_and_any_threshold_reach_the_engines(server, threshold):
+    transcription = {"keywords": ["Ysmerelle"], "languages": ["de"]}
+    detection = {"type": "server_vad", "threshold": threshold}
+    async with realtime(server.url) as client:
+        heard = {"transcription": transcription, "turn_detection": detection}
+        await client.update(audio={"input": heard})
+        await client.speak(fake("hello", then_s=2.5))
+        await client.until("conversation.item.input_audio_transcription.completed")
+    hints = server.service.stack.asr.hints[-1]
+    assert hints.language == "de" and "Ysmerelle" in hints.hotwords

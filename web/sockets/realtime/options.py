@@ -38,6 +38,7 @@ FORMATS: dict[str, tuple[Encoding, int]] = {
 }
 PATIENCE = {"low": 2.0, "medium": 1.0, "auto": 1.0, "high": 0.6}  # by eagerness
 MAX_HOTWORD_CHARS = 2000
+THRESHOLDS = (0.2, 0.95)
 
 Modalities = Annotated[
     list[Literal["audio", "text"]],
@@ -95,7 +96,20 @@ class Format(Options):
 class Transcription(Options):
     model: str | None = Field(None, max_length=128)
     language: Language | None = None
+    languages: list[Language] | None = Field(None, max_length=100)
     prompt: str | None = None
+    keywords: list[str] | None = Field(None, max_length=1000)
+
+    @property
+    def only_language(self) -> str | None:
+        """Of several, the recogniser tells which is spoken."""
+        languages = set(self.languages or ())
+        return self.language or (languages.pop() if len(languages) == 1 else None)
+
+    @property
+    def hotwords(self) -> list[str]:
+        words = [*(self.keywords or ()), *(self.prompt or "")[:MAX_HOTWORD_CHARS].split(",")]
+        return list(filter(None, (word.strip()[:100] for word in words)))[:200]
 
     @field_validator("language", mode="before")
     @classmethod
@@ -107,10 +121,16 @@ class TurnDetection(Options):
     type: Literal["server_vad", "semantic_vad"] = "server_vad"
     create_response: bool = True
     interrupt_response: bool = True
-    threshold: float | None = Field(None, gt=0, lt=1)
+    threshold: float | None = Field(None, ge=0, le=1)
     prefix_padding_ms: int | None = Field(None, ge=0, le=2000)
     silence_duration_ms: int | None = Field(None, ge=64, le=10_000)
     eagerness: Literal["low", "medium", "high", "auto"] | None = None
+
+    @property
+    def bounded_threshold(self) -> float | None:
+        """At the very ends, all sound or none would be speech."""
+        least, most = THRESHOLDS
+        return None if self.threshold is None else min(max(self.threshold, least), most)
 
 
 class AudioIn(Options):
@@ -224,7 +244,7 @@ class SessionOptions(Behaviour):
         )
         changes = {
             "next_action_ms": 0,  # a client answers its calls only after the response
-            "speech_threshold": detection.threshold,
+            "speech_threshold": detection.bounded_threshold,
             "pre_roll_ms": detection.prefix_padding_ms,
             "quick_end_ms": silence_ms or round(defaults.quick_end_ms * patience),
             "end_after_ms": silence_ms or round(defaults.end_after_ms * patience),
@@ -235,7 +255,9 @@ class SessionOptions(Behaviour):
     async def resolved(self, stack: Stack) -> tuple[AgentDefinition, str]:
         """The agent and its voice. Raises `NamedError` if the engines cannot serve them."""
         agent, voice = await asyncio.to_thread(self.agent), self.audio.output.voice
-        stack.asr.check_language(agent.language)
+        heard = self.audio.input.transcription or Transcription()
+        for language in (agent.language, *(heard.languages or ())):
+            stack.asr.check_language(language)
         return agent, voice if voice == "match" else library_voice(stack.library, voice)
 
     def agent(self) -> AgentDefinition:
@@ -248,15 +270,12 @@ class SessionOptions(Behaviour):
             raise Refusal(
                 "invalid_value", "tool_choice asks for a tool that is not in tools.", "tool_choice"
             )
-        hotwords = (
-            word.strip()[:100] for word in (heard.prompt or "")[:MAX_HOTWORD_CHARS].split(",")
-        )
         definition = {
             "instructions": self.instructions or DEFAULT_INSTRUCTIONS,
             "actions": {t.name: t.action for t in tools},
             "max_actions": 1 if self.parallel_tool_calls is False else MAX_ACTIONS,
-            "language": heard.language,
-            "hotwords": list(filter(None, hotwords))[:200],
+            "language": heard.only_language,
+            "hotwords": heard.hotwords,
         }
         try:
             agent = parse_agent(definition, "The options")

@@ -127,7 +127,9 @@ class Translator:
                 self._failure = {key: error[key] for key in ("type", "code", "message")}
             case events.Error() if event.code != "turn_too_long":
                 yield error_of(event.code, event.message)
-            case events.VoiceMatched() | events.ReplyTiming() if self._extensions:
+            case events.VoiceMatched() | events.ReplyTiming() | events.StatePatched() if (
+                self._extensions
+            ):
                 yield told(f"antiphon.{event.type}", **vars(event))
 
     def _speech(self, event: events.SpeechStarted | events.SpeechStopped) -> Iterator[Fields]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import hashlib
 import logging
+import os
 from collections import OrderedDict
 from collections.abc import Sequence
 from pathlib import Path
@@ -120,6 +121,7 @@ class PrefixCache:
 
     def _load(self, path: Path) -> State | None:
         try:
+            os.utime(path)  # those in use are the last to make room
             with path.open("rb") as file:
                 np.load(file)  # its tokens
                 return np.asarray(np.load(file))

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import codecs
 import hashlib
+import itertools
 import os
 from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -27,12 +28,13 @@ from agent.engines.llm.weights import find_chat_weights
 from agent.errors import NamedError
 from agent.runtime.scheduler import Priority, Ticket
 
-# Tokens between two chances to stop. Sixteen are read half as fast again as four, but a guess at
-# a call's next prompt must make way at once for the recogniser.
-CPU_PROMPT_CHUNK, CPU_IDLE_CHUNK = 16, 4
+# Between two chances to stop. A longer step is read faster, but a guess at a call's next prompt
+# must make way at once for the recogniser.
+TOKENS_PER_THREAD, IDLE_TOKENS_PER_THREAD = 8, 2
+GPU_LAYERS = (-1, 32, 24, 16, 8, 0)  # tried in turn; -1 is all
 GPU_PROMPT_CHUNK = 512
 # Values at 8 bits would need flash attention, which is a fifth slower on a CPU.
-SMALL_CACHE = {"type_k": llama_cpp.GGML_TYPE_Q8_0}
+SMALL_CACHE: dict[str, Any] = {"type_k": llama_cpp.GGML_TYPE_Q8_0}
 TOP_K = 40
 MIN_P = 0.05
 # The grammar leaves this to the model in case it is the start of a longer token, which is rare.
@@ -44,19 +46,17 @@ CONTROL_ATTRIBUTES = llama_cpp.LLAMA_TOKEN_ATTR_CONTROL | llama_cpp.LLAMA_TOKEN_
 
 class EmbeddedLlama(Threaded, PlainChatModel):
     def __init__(self, options: LlamaCppOptions, cache_dir: Path) -> None:
-        super().__init__("chat model", 0 if options.gpu_layers else options.threads, stage=1)
+        self._has_gpu = options.gpu_layers != 0 and llama_cpp.llama_supports_gpu_offload()
+        super().__init__("chat model", 0 if self._has_gpu else options.threads, stage=1)
         self._options = options
         self._cache_dir = cache_dir
-        self._chunk = GPU_PROMPT_CHUNK if options.gpu_layers else CPU_PROMPT_CHUNK
         self._random = np.random.default_rng()
 
     def load(self) -> None:
         weights = find_chat_weights(self._options.model, self._cache_dir)
         self.model = weights.name
-        try:
-            self._llama = self._open(weights.path, SMALL_CACHE)
-        except ValueError:  # its heads may have a size that 8 bits cannot hold
-            self._llama = self._open(weights.path, {})
+        self._llama = self._open(weights.path)
+        self._batch = llama_cpp.llama_batch_init(GPU_PROMPT_CHUNK, 0, 1)
         version = f"{weights.path} {weights.path.stat().st_mtime_ns} {llama_cpp.__version__}"
         version += str(SMALL_CACHE)
         folder = self._cache_dir / "prompts" / hashlib.sha256(version.encode()).hexdigest()[:16]
@@ -71,16 +71,27 @@ class EmbeddedLlama(Threaded, PlainChatModel):
         )
         self._template = self._load_template()
 
-    def _open(self, path: Path, cache: dict[str, Any]) -> llama_cpp.Llama:
-        return llama_cpp.Llama(
-            os.fspath(path),
-            n_ctx=self._options.context,
-            n_batch=max(self._chunk, 16),
-            n_gpu_layers=self._options.gpu_layers,
-            use_mmap=False,  # repacked weights are a copy, and the mapped ones would stay too
-            verbose=False,
-            **cache,
-        )
+    def _open(self, path: Path) -> llama_cpp.Llama:
+        """With as many layers on the GPU as fit, unless the options say how many."""
+        wanted = self._options.gpu_layers if self._has_gpu else 0
+        tries = GPU_LAYERS if wanted is None else (wanted,)
+        # A model's heads may have a size that the small cache cannot hold.
+        for layers, cache in itertools.product(tries, (SMALL_CACHE, {})):
+            with suppress(ValueError):
+                llama = llama_cpp.Llama(
+                    os.fspath(path),
+                    n_ctx=self._options.context,
+                    n_batch=GPU_PROMPT_CHUNK,
+                    n_gpu_layers=layers,
+                    use_mmap=False,  # repacked weights are a copy, and the mapped would stay too
+                    verbose=False,
+                    **cache,
+                )
+                self.details = {"threads": self._options.threads, "gpu_layers": layers}
+                self.advice = _advice(layers, self._options.threads)
+                return llama
+        message = f"llama.cpp cannot load {self.model}. Check the file, and the free memory."
+        raise NamedError("model_unavailable", message)
 
     async def prefill(self, messages: Sequence[Message], ticket: Ticket) -> None:
         prompt = await self.worker.run(ticket, lambda: self._open_prompt(messages))
@@ -126,17 +137,33 @@ class EmbeddedLlama(Threaded, PlainChatModel):
         """Yields between two chunks, where another conversation may take the model."""
         while True:
             is_idle = ticket.priority is Priority.BACKGROUND and not ticket.is_shared
-            size = CPU_IDLE_CHUNK if is_idle and not self._options.gpu_layers else self._chunk
+            threads = self.worker.threads or self._options.threads
+            size = threads * (IDLE_TOKENS_PER_THREAD if is_idle else TOKENS_PER_THREAD)
+            size = (
+                GPU_PROMPT_CHUNK if self.details["gpu_layers"] < 0 else min(size, GPU_PROMPT_CHUNK)
+            )
             done = self._cache.reuse(key, tokens[:-1] if for_logits else tokens)
-            self._eval(tokens[done : done + size])
-            if done + size >= len(tokens):
+            is_last = done + size >= len(tokens)
+            self._eval(tokens[done : done + size], threads, for_logits=for_logits and is_last)
+            if is_last:
                 return
             yield ""
 
-    def _eval(self, tokens: list[int]) -> None:
-        threads = self.worker.threads or self._options.threads
-        llama_cpp.llama_set_n_threads(self._llama.ctx, threads, threads)
-        self._llama.eval(tokens)
+    def _eval(self, tokens: list[int], threads: int, *, for_logits: bool) -> None:
+        """`Llama.eval` would run the output layer for every chunk, which costs a token."""
+        llama, batch = self._llama, self._batch
+        if not tokens:
+            return
+        batch.n_tokens = len(tokens)
+        for at, token in enumerate(tokens):
+            batch.token[at], batch.pos[at] = token, llama.n_tokens + at
+            batch.n_seq_id[at], batch.seq_id[at][0] = 1, 0
+            batch.logits[at] = for_logits and at == len(tokens) - 1
+        llama_cpp.llama_set_n_threads(llama.ctx, threads, threads)
+        if status := llama_cpp.llama_decode(llama.ctx, batch):
+            raise RuntimeError(f"llama_decode returned {status}")
+        llama.input_ids[llama.n_tokens : llama.n_tokens + len(tokens)] = tokens
+        llama.n_tokens += len(tokens)
 
     def tokenize(self, messages: Sequence[Message]) -> list[int]:
         messages = for_template(messages, self._llama.metadata["tokenizer.chat_template"])
@@ -214,3 +241,16 @@ class EmbeddedLlama(Threaded, PlainChatModel):
         if token < 0:
             return ""
         return self._llama.detokenize([token], special=True).decode(errors="replace")
+
+
+def _advice(gpu_layers: int, threads: int) -> str:
+    if gpu_layers:
+        return f"{'All' if gpu_layers < 0 else gpu_layers} layers are on the GPU."
+    if llama_cpp.llama_supports_gpu_offload():
+        return (
+            f"It runs on {threads} CPU threads: llm.gpu_layers is 0, or the GPU's memory is full."
+        )
+    return (
+        f"It runs on {threads} CPU threads, as this build of llama.cpp sees no GPU. "
+        "docs/install.md says how to build it for CUDA, Metal or Vulkan."
+    )

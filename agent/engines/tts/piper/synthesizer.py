@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
+import langcodes
 import numpy as np
 
 from agent.audio.acoustics import Traits, measure
@@ -20,7 +21,7 @@ from agent.engines import hub
 from agent.engines.base import AdaptingSynthesizer, Threaded, TimedSound, Voice
 from agent.engines.tts.piper.halves import halves_of
 from agent.engines.tts.piper.network import PiperNetwork, Run
-from agent.engines.tts.piper.options import PiperOptions
+from agent.engines.tts.piper.options import DEFAULT_VOICES, PiperOptions
 from agent.engines.tts.piper.pitch import PitchReader
 from agent.errors import NamedError
 from agent.runtime.scheduler import STARTUP, Ticket
@@ -28,13 +29,6 @@ from agent.runtime.tasks import all_of
 from agent.text.clauses import clauses_of
 from agent.text.lipsync import Span, is_sound, word_spans
 
-DEFAULT_VOICES = (
-    "en_US-kristin-medium",
-    "en_US-ljspeech-medium",
-    "en_US-john-medium",
-    "en_US-norman-medium",
-    "en_US-bryce-medium",
-)
 # A voice's pitch depends on what it says, so this is varied, and like what an agent says.
 SAMPLE_TEXT = (
     "Good morning, and thank you for calling. I can help you with that. What would you like? "
@@ -51,6 +45,7 @@ OTHER_SAMPLE_TEXTS = {
 }
 LEVEL_TEXT = "Ah, how are you?"
 
+VOICE_NAME = re.compile(r"(([a-z]+)_[A-Z]+)-(\w+)-(\w+)")
 MAX_RECORDING_S = 60
 LOUDNESS = 0.6  # the peak of that text, which leaves room for louder words
 AUDIBLE = 0.006
@@ -92,7 +87,7 @@ class Piper(Threaded, AdaptingSynthesizer):
             )
             self._gains[name] = self._gain(name)
             self._pitch_readers[name] = self._pitch_reader(name)
-            voices.append(Voice(name, network.language))
+            voices.append(_described(name, network.language))
         self.voices = voices
 
     def speak(
@@ -197,7 +192,7 @@ class Piper(Threaded, AdaptingSynthesizer):
     def _voice_files(self) -> Iterator[tuple[str, Path, Path]]:
         source = self._options.model
         if not hub.is_local(source):
-            for name in self._options.voices or DEFAULT_VOICES:
+            for name in self._options.voice_ids():
                 file = _hub_path(name)
                 yield name, hub.fetch_file(source, file), hub.fetch_file(source, f"{file}.json")
             return
@@ -210,9 +205,15 @@ class Piper(Threaded, AdaptingSynthesizer):
             yield name, found[name], Path(f"{found[name]}.json")
 
 
+def _described(name: str, language: str) -> Voice:
+    if not (parts := VOICE_NAME.fullmatch(name)):
+        return Voice(name, language)
+    accent = langcodes.get(parts[1]).territory_name() or ""
+    return Voice(name, language, parts[3].replace("_", " ").title(), accent)
+
+
 def _hub_path(name: str) -> str:
-    parts = re.fullmatch(r"(([a-z]+)_[A-Z]+)-(\w+)-(\w+)", name)
-    if not parts:
+    if not (parts := VOICE_NAME.fullmatch(name)):
         raise NamedError(
             "model_unavailable", f"{name!r} is not a Piper voice name, like {DEFAULT_VOICES[0]}."
         )

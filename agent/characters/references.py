@@ -1,0 +1,78 @@
+"""Names in a valid agent that lead nowhere: of the state's keys, of arguments and of voices."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from agent.characters.definition import CALLERS_OWN, AgentDefinition, CharacterDefinition
+from agent.characters.jsonpath import compile_path, compile_test, names_in
+
+Place = Sequence[Any]
+Finding = tuple[Place, str, str]  # with its cause and a hint
+
+# A game may add keys while it runs, so only one this like a known key is taken for a slip.
+MISSPELT = 0.7
+
+
+def guess(name: str, known: Collection[str], least: float = 0.6) -> str:
+    folded = {each.lower(): each for each in known}
+    near = difflib.get_close_matches(name.lower(), folded, 1, least)
+    return f"Perhaps you meant {folded[near[0]]!r}" if near else ""
+
+
+def loose_ends(agent: AgentDefinition, voices: Collection[str]) -> Iterator[Finding]:
+    state = agent.first_state
+    keys = {key for _, key, _ in _members(state)}
+    parts = {("characters", name): part for name, part in agent.characters.items()}
+    for at, part in [((), agent), *parts.items()]:
+        if at and part.state:
+            hint = "Move its keys to the agent's state, and choose what it sees with `sees`"
+            yield (*at, "state"), "state: a character has no state of its own", hint
+        if voices and part.voice and part.voice not in (known := (*voices, *CALLERS_OWN)):
+            hint = guess(part.voice, known) or f"Use one of {', '.join(known[:20])}"
+            yield (*at, "voice"), f"voice: this configuration has no {part.voice!r}", hint
+        used: list[tuple[Place, str, Collection[str]]]
+        used = [(("sees",), key, state.keys()) for key in part.sees or ()]
+        used += [(place, key, keys) for place, key in _keys_read(part)]
+        for place, key, among in used:
+            if key not in among and (hint := guess(key, among, MISSPELT)):
+                cause = f"{place[-1]}: the state has no key {key!r}"
+                yield (*at, *place), cause, f"{hint}. If the game sets it, add it to `state`"
+        for name, action in part.actions.items():
+            arguments: Any = action.parameters.get("properties")
+            for number, rule in enumerate(action.rules if arguments else ()):
+                for key in set(_read_from("args", rule.check)) - arguments.keys():
+                    place = (*at, "actions", name, "rules", number, "check")
+                    yield place, f"check: {name} has no argument {key!r}", guess(key, arguments)
+
+
+def _keys_read(part: CharacterDefinition) -> Iterator[tuple[Place, str]]:
+    plain = part.model_dump(include={"actions", "fields", "knowledge"})
+    for place, key, value in _members(plain):
+        if not isinstance(value, str):
+            continue
+        if key == "when" and len(place) == 2:
+            names = names_in(compile_test(value))
+        elif key == "check" and place[2:3] == ("rules",):
+            names = _read_from("state", value)
+        else:
+            names = names_in(compile_path(value)) if key == "enum_from" else []
+        yield from (((*place, key), name) for name in dict.fromkeys(names))
+
+
+def _read_from(variable: str, expression: str) -> list[str]:
+    return re.findall(rf"\b{variable}\.(\w+)\b(?!\()", expression)
+
+
+def _members(value: Any, place: tuple[Any, ...] = ()) -> Iterator[tuple[Place, str, Any]]:
+    """Of every object within, each with the place of that object."""
+    if isinstance(value, dict):
+        for key, child in value.items():
+            yield place, key, child
+            yield from _members(child, (*place, key))
+    elif isinstance(value, list):
+        for number, child in enumerate(value):
+            yield from _members(child, (*place, number))
