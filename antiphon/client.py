@@ -71,6 +71,17 @@ class Call:
         await self._link.send(*_audio_messages(audio), {"type": "turn.commit", "ref": ref})
         return await self.reply(ref)
 
+    async def converse(
+        self, characters: list[str | None], topic: str, turns: int = 4
+    ) -> list[Reply]:
+        """In a scene: they talk among themselves. It ends early if a line is cut off."""
+        ref, replies = next(self._refs), list[Reply]()
+        talk = {"characters": characters, "text": topic, "turns": turns}
+        await self.send("event", mode="converse", ref=ref, **talk)
+        while len(replies) < turns and all(each.status == "completed" for each in replies):
+            replies.append(await self.reply(ref))
+        return replies
+
     async def reply(self, ref: str | int | None = None) -> Reply:
         """Collect events until a reply is done: the next one, or the one that echoes `ref`.
 

@@ -13,10 +13,9 @@ from agent.audio.canceller import Canceller
 from agent.audio.pcm import InputFormat, OutputFormat
 from agent.characters.guard import Guard
 from agent.characters.library import LoadedAgent
-from agent.characters.scripted import fill
+from agent.characters.scripted import fill, with_player
 from agent.characters.state import as_text
 from agent.conversation.context import Trigger
-from agent.conversation.history import GameEvent
 from agent.errors import NamedError
 from agent.runtime.tasks import TaskGroup, now
 from agent.stack import Stack
@@ -24,6 +23,7 @@ from sessions.conversation.channel import Channel
 from sessions.conversation.characters import Character, Characters
 from sessions.conversation.game_state import GameState
 from sessions.conversation.memory import PlayerMemory
+from sessions.conversation.scene import Scene
 from sessions.conversation.user_turn import UserTurn
 from sessions.listening.controller import ListeningController
 from sessions.load import Activity
@@ -33,6 +33,7 @@ from sessions.persistence.db.memories import MemoryStore
 from sessions.persistence.snapshot import Snapshot
 from sessions.protocol import commands, events
 from sessions.protocol.outbox import Outbox
+from sessions.replying.game_events import happened
 from sessions.replying.requests import Rank, ReplyRequest
 from sessions.replying.scheduler import ReplyScheduler
 from sessions.settings import Limits, TurnSettings
@@ -93,6 +94,7 @@ class Session:
             state = given
         self.game = GameState(state, shared.limits, guard)
         self.characters = Characters(loaded.agent, start, stack)
+        self._scene = Scene(self.characters, self.game, stack.addressing)
         speaker = Speaker()
         if saved and saved.manner and saved.manner.voice in stack.library.voices:
             speaker = Speaker(manner=saved.manner, score=saved.score)
@@ -103,7 +105,14 @@ class Session:
         self._voices = Enrolments(shared.people, self.voice, self.id)
         timeout_s = shared.turns.result_timeout_ms / 1000
         self.scheduler = ReplyScheduler(
-            stack, self._channel, self.game, self.memory, self, timeout_s, is_traced=start.trace
+            stack,
+            self._channel,
+            self.game,
+            self._scene,
+            self.memory,
+            self,
+            timeout_s,
+            is_traced=start.trace,
         )
         self._stack = stack
         self._importer = export.Importer()
@@ -123,6 +132,7 @@ class Session:
             ],
             agent=loaded.name,
             characters=self.characters.names,
+            scene=self.characters.is_scene,
             state=self.echoed_state,
             missed=0,
             player_name=self._player_name(self.characters.addressed),
@@ -147,7 +157,7 @@ class Session:
             self._channel,
             self.game,
             (audio_in, audio_out),
-            self.characters,
+            self._scene,
             self.voice,
             self.scheduler,
             manual=manual,
@@ -196,9 +206,10 @@ class Session:
             case commands.PatchState():
                 self.game.patch(command.patch, command.version)
             case commands.GameEvent():
-                self._happened(command)
+                await happened(command, self._scene, self.scheduler, self.memory)
             case commands.SelectCharacter():
                 self.address(self.characters.named(command.character), command.ref)
+                self.characters.is_selected = True
             case commands.ActionResult():
                 self.scheduler.resolve(command)
             case commands.Playback():
@@ -300,7 +311,7 @@ class Session:
     def address(self, character: Character, ref: commands.Ref | None = None) -> None:
         self.characters.addressed = character
         definition, name = character.rules.character, self._player_name(character)
-        greeting = definition.greeting
+        greeting = with_player(definition.greeting or "", name, aloud=True)
         if name and definition.returning_greeting:
             greeting = fill(definition.returning_greeting, {"name": name})
         if greeting and not character.greeted:
@@ -314,25 +325,3 @@ class Session:
     def _player_name(self, character: Character) -> str | None:
         remembers = character.rules.character.memory
         return self.memory.names.get(character.name or "") if self.memory and remembers else None
-
-    def _happened(self, event: commands.GameEvent) -> None:
-        name = event.character
-        character = self.characters.addressed if name is None else self.characters.named(name)
-        note = GameEvent(event.text)
-        if event.mode == "remember":
-            if self.memory:
-                self.memory.check_room()
-                self.memory.keep_event(character, note)
-            self.scheduler.remember(character, note)
-            return
-        trigger = Trigger(note, may_act=True) if event.mode == "react" else Trigger(line=event.text)
-        self.scheduler.request(
-            ReplyRequest(
-                Rank.AMBIENT,
-                character,
-                trigger,
-                event.ref,
-                interruptible=event.interruptible,
-                expires_at=now() + event.expires_ms / 1000,
-            )
-        )

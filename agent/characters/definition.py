@@ -25,11 +25,12 @@ from agent.characters.schemas import Schema, prepare
 from agent.characters.state import JsonObject
 from agent.errors import NamedError, describe
 from agent.text.languages import Language
-from agent.text.names import names_in, names_within
+from agent.text.names import introduction, names_in
 
 # Small models repeat the caller under a key like "say", and answer under this one.
 SPEECH_KEY = "reply"
 CALLERS_OWN = ("match", "clone")  # in place of a voice's id
+PLAYER = "{{user}}"  # in an author's text, the player's name
 MAX_ACTIONS = 8
 MAX_INSTRUCTION_CHARS = 128_000
 MAX_KNOWLEDGE_CHARS = 4_000_000  # of one agent
@@ -166,6 +167,8 @@ class Sample(_Part):
 
 class CharacterDefinition(_Part):
     instructions: str = Field(min_length=1, max_length=MAX_INSTRUCTION_CHARS)
+    aliases: list[Phrase] = Field([], max_length=16)  # other names that it answers to
+    present: Test | None = None
     samples: list[Sample] = Field([], max_length=8)
     greeting: Line | None = None
     returning_greeting: Line | None = None  # for a player whose {name} is remembered
@@ -199,8 +202,15 @@ class CharacterDefinition(_Part):
 
     @property
     def own_name(self) -> str:
-        """The first name in its instructions, if they have one."""
-        return "".join(names_within(self.instructions)[:1])
+        """As its instructions give it, if they do."""
+        return introduction(self.instructions)[0]
+
+    @property
+    def names(self) -> list[str]:
+        """All that it answers to: "Mrs Hale" also to "Hale", and a ferryman to that."""
+        name, role = introduction(self.instructions)
+        given = [each.replace("_", " ") for each in (*self.aliases, name, *name.split(), role)]
+        return [each for each in dict.fromkeys(given) if each]
 
     def visible(self, state: dict[str, Any]) -> dict[str, Any]:
         return {key: state[key] for key in state if self.sees is None or key in self.sees}
@@ -210,6 +220,7 @@ class AgentDefinition(CharacterDefinition):
     instructions: str = Field("", max_length=MAX_INSTRUCTION_CHARS)  # may be left to the characters
     id: Name | None = None  # what its memories are kept under
     characters: dict[Name, CharacterDefinition] = Field({}, max_length=32)
+    scene: bool = False  # they are in one room
 
     @model_validator(mode="after")
     def _someone_speaks(self) -> Self:
@@ -232,6 +243,7 @@ class AgentDefinition(CharacterDefinition):
             inherited = {key: getattr(self, key) for key in unset}
             knowledge = [source for source in self.knowledge if source.shared] + part.knowledge
             inherited["pronunciations"] = self.pronunciations | part.pronunciations
+            inherited["aliases"] = [name, *part.aliases]
             members[name] = part.model_copy(update=inherited | {"knowledge": knowledge})
         return members
 

@@ -50,11 +50,11 @@ def loose_ends(agent: AgentDefinition, voices: Collection[str]) -> Iterator[Find
 
 
 def _keys_read(part: CharacterDefinition) -> Iterator[tuple[Place, str]]:
-    plain = part.model_dump(include={"actions", "fields", "knowledge"})
+    plain = part.model_dump(include={"actions", "fields", "knowledge", "present"})
     for place, key, value in _members(plain):
         if not isinstance(value, str):
             continue
-        if key == "when" and len(place) == 2:
+        if (key, len(place)) in (("when", 2), ("present", 0)):
             names = names_in(compile_test(value))
         elif key == "check" and place[2:3] == ("rules",):
             names = _read_from("state", value)

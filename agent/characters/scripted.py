@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from agent.characters.definition import PLACEHOLDER, ActionDefinition
+from agent.characters.definition import PLACEHOLDER, PLAYER, ActionDefinition
 from agent.characters.loader import read_document
 from agent.characters.rules import Action, Obstacle
 
@@ -94,6 +94,11 @@ def fill(line: str, values: dict[str, Any]) -> str:
 
     filled = PLACEHOLDER.sub(lambda match: spoken(value_of(match[1])), line)
     return " ".join(filled.split()).replace(" ,", ",").replace(" .", ".")[:MAX_LINE_CHARS]
+
+
+def with_player(text: str, name: str | None, *, aloud: bool = False) -> str:
+    """An author's text. Until the name is known, a word that fits where a name would."""
+    return text.replace(PLAYER, name or ("friend" if aloud else "the player"))
 
 
 def spoken_action(action: Action) -> str:

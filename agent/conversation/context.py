@@ -9,10 +9,21 @@ from typing import Any
 
 from agent.characters.definition import CharacterDefinition
 from agent.characters.rules import Action, Moves, Rules
+from agent.characters.state import as_text
 from agent.conversation.history import ActionResult, CallerTurn, CharacterTurn, Entry, Input, Memory
 from agent.text.clauses import ends_question, sentences_of
 
 UNPROMPTED = "(It is your turn to speak.)"
+CHATTING = "(You chat with the others, not the player, about {topic}. Say your own next line.)"
+
+
+@dataclass(frozen=True)
+class Talk:
+    """Of characters among themselves."""
+
+    topic: str
+    order: tuple[str | None, ...]  # of speaking, from this line's speaker on
+    lines: int  # that are left, with this one
 
 
 @dataclass(frozen=True)
@@ -25,6 +36,8 @@ class Trigger:
     line: str | None = None  # spoken as written, in place of the model's words
     caller: str | None = None  # the enrolled name of whoever speaks
     rest: tuple[Action, ...] = ()  # of an order, which a dropped connection left unsent
+    talk: Talk | None = None
+    is_private: bool = False  # in a scene, nobody else knows of its entry
 
     @property
     def from_caller(self) -> bool:
@@ -32,6 +45,8 @@ class Trigger:
 
     @property
     def text(self) -> str:
+        if self.talk:
+            return CHATTING.format(topic=as_text(self.talk.topic))
         return self.entry.text if self.entry else "" if self.line else UNPROMPTED
 
 
@@ -45,6 +60,7 @@ class Context:
     baseline: dict[str, Any] | None = None  # an earlier state, which the model has already read
     # Reads them, oldest first. None if this character keeps none.
     memories: Callable[[], Awaitable[list[Memory]]] | None = field(default=None, compare=False)
+    company: tuple[str, ...] = ()  # the others who are in its scene now
 
     @property
     def character(self) -> CharacterDefinition:
@@ -57,6 +73,8 @@ class Context:
     @property
     def topic(self) -> str:
         """The words to answer. A result that says nothing leaves them the caller's."""
+        if self.trigger.talk:
+            return self.trigger.talk.topic
         entry = self.trigger.entry
         is_bare = isinstance(entry, ActionResult) and entry.ok and entry.detail is None
         asked = [each.text for each in self.history if is_bare and isinstance(each, CallerTurn)]

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from agent.characters.rules import Action
+from agent.characters.state import as_text
 
 MAX_EVENT_CHARS = 800  # in a row, in a prompt. A CPU reads them in about eight seconds
 
@@ -48,6 +49,24 @@ class ActionResult(_Entry):
 
 
 @dataclass(frozen=True)
+class Overheard(_Entry):
+    """In a scene: words or a deed that were not this character's, and not meant for it."""
+
+    who: str | None  # None is the caller
+    what: str
+    to: str | None = None  # whom the caller addressed
+    is_deed: bool = False
+    kind: Literal["overheard"] = "overheard"
+
+    @property
+    def text(self) -> str:
+        if self.is_deed:
+            return f"({self.who} did this: {self.what})"
+        opening = f"{self.who} said" if self.who else f"The player said to {self.to}"
+        return f"({opening}: {as_text(self.what)})"
+
+
+@dataclass(frozen=True)
 class ActionCall(_Entry):
     action: Action
     kind: Literal["call"] = "call"
@@ -62,7 +81,7 @@ class CharacterTurn(_Entry):
     kind: Literal["character"] = "character"
 
 
-Input = CallerTurn | GameEvent | ActionResult
+Input = CallerTurn | GameEvent | ActionResult | Overheard
 Entry = Input | ActionCall | CharacterTurn
 StoredEntry = Annotated[Entry, Field(discriminator="kind")]
 
@@ -81,7 +100,7 @@ def without_floods(history: tuple[Entry, ...]) -> tuple[Entry, ...]:
     events: list[Entry] = []
     room = MAX_EVENT_CHARS
     for entry in reversed(history):
-        if isinstance(entry, CharacterTurn | CallerTurn):
+        if isinstance(entry, CharacterTurn | CallerTurn | Overheard):
             events, room = [], MAX_EVENT_CHARS
         elif isinstance(entry, GameEvent):
             if entry in events or ((room := room - len(entry.text)) < 0 and events):

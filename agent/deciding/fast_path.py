@@ -58,7 +58,7 @@ class _Part:
 
 def begun_request(context: Context, moves: Moves) -> Action | None:
     """What an unfinished turn seems to be a plain request for. Its last words may be cut short."""
-    words = context.trigger.text.split()
+    words = _without_address(context).split()
     for end in range(len(words), max(0, len(words) - LOOSE_WORDS - 1), -1):
         text, bare = " ".join(words[:end])[:MAX_CHARS], frozenset([WISH])
         if request := _request(text, moves, context.language, None, bare, is_begun=True):
@@ -68,7 +68,7 @@ def begun_request(context: Context, moves: Moves) -> Action | None:
 
 def plain_requests(context: Context, moves: Moves) -> list[Request]:
     """Empty unless every part is plain. Not for the event loop."""
-    text, language = context.trigger.text, context.language
+    text, language = _without_address(context), context.language
     if not context.trigger.from_caller:
         return []
     words = " ".join(folded_words(text))
@@ -77,7 +77,8 @@ def plain_requests(context: Context, moves: Moves) -> list[Request]:
         return []
     # After talk, a bare value may answer or go on with what was said.
     turns = [each for each in context.history if isinstance(each, CallerTurn | ActionCall)]
-    bare = frozenset([] if turns and isinstance(turns[-1], CallerTurn) else [WISH])
+    is_after_talk = turns and isinstance(turns[-1], CallerTurn) and "please" not in words.split()
+    bare = frozenset([] if is_after_talk else [WISH])
     requests = list(filter(None, [_request(text, moves, language, None, bare)]))
     for part in () if requests else JOINT.split(text):
         if _wording(part) - {WISH}:
@@ -89,6 +90,12 @@ def plain_requests(context: Context, moves: Moves) -> list[Request]:
         return []
     # The same words twice may be emphasis.
     return [] if any(requests.count(each) > 1 for each in requests) else requests
+
+
+def _without_address(context: Context) -> str:
+    names = "|".join(map(regex.escape, context.character.names))
+    address = rf"(?i)^(?:{names}), *|, (?:{names})(?=[.!?]*$)"
+    return str(regex.sub(address, "", context.trigger.text)) if names else context.trigger.text
 
 
 def values_in(example: str, move: Move, language: str) -> dict[str, Any] | None:

@@ -53,7 +53,7 @@ class Recaller:
         vectors = await self._encoder.encode(texts, ticket) if self._encoder else {}
         name = memories.name_in(kept)
         sentences = sentences_of(context.topic)[-MAX_SENTENCES:]
-        if not (context.trigger.entry and sentences and (lore or kept)):
+        if not ((context.trigger.entry or context.trigger.talk) and sentences and (lore or kept)):
             return Recalled(name=name)
         # Typed words and some recognisers have no question marks.
         asks = any(map(ends_question, sentences)) or sentences[-1][-1].isalnum()

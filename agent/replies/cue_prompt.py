@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from agent.characters.definition import SPEECH_KEY
-from agent.characters.scripted import CUE_TEXTS, Cue, cue
+from agent.characters.scripted import CUE_TEXTS, Cue, cue, with_player
 from agent.characters.state import as_text
 from agent.conversation.context import Context
 from agent.engines.base import Message
@@ -33,7 +33,7 @@ def opening(*, plain: bool) -> list[Message]:
 def messages(
     context: Context, cues: Sequence[Cue], heard: str = "", said: str = "", *, plain: bool
 ) -> list[Message]:
-    who = context.character.instructions[:MAX_INSTRUCTION_CHARS]
+    who = with_player(context.character.instructions, None)[:MAX_INSTRUCTION_CHARS]
     return [*opening(plain=plain), _asked(who, heard, said, cues, context.language)]
 
 

@@ -22,6 +22,7 @@ from agent.recall.memories import name_prompt
 from agent.replies import cue_prompt
 from agent.replies.prompt import Brief, messages
 from agent.runtime.scheduler import Priority, Ticket
+from agent.scenes.address import address_prompt
 from agent.stack import Stack
 
 MAX_HEADS = 8
@@ -56,7 +57,7 @@ async def keep_head(stack: Stack, rules: Rules, state: dict[str, Any], language:
 async def read_heads(stack: Stack, agents: Iterable[AgentDefinition]) -> None:
     plain = isinstance(stack.llm, PlainChatModel)
     cues = [*cue_prompt.opening(plain=plain), Message("user", "")]
-    for opening in (for_kind(), cues, for_order(), for_wish(), name_prompt()):
+    for opening in (for_kind(), cues, for_order(), for_wish(), name_prompt(), address_prompt()):
         with suppress(NamedError):
             await stack.llm.prefill(opening, _shared())
     members = ((agent, each) for agent in agents for each in agent.members.values())

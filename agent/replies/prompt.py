@@ -5,11 +5,12 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from agent.characters.definition import SPEECH_KEY
 from agent.characters.rules import Moves
-from agent.characters.scripted import Cue, cue, spoken, spoken_action
+from agent.characters.scripted import Cue, cue, spoken, spoken_action, with_player
 from agent.characters.state import as_text
 from agent.conversation.context import Context
 from agent.conversation.history import (
@@ -57,6 +58,10 @@ class Brief:
     is_plain: bool = False  # the caller's words hold nothing but what the cues tell of
 
     @property
+    def player(self) -> str | None:
+        return self.recalled.name or self.context.trigger.caller
+
+    @property
     def is_only_cues(self) -> bool:
         """Whether they are all that there is to say."""
         return bool(self.cues) and not any(each.is_open for each in self.cues)
@@ -69,8 +74,10 @@ def messages(brief: Brief, *, plain: bool) -> list[Message]:
         entries = () if brief.is_plain else (*context.history, context.trigger.entry)
         asked = "".join([each.text for each in entries if isinstance(each, CallerTurn)][-1:])
         return cue_prompt.messages(context, brief.cues, asked, brief.said, plain=plain)
+    aloud = partial(with_player, name=brief.player, aloud=True)
     samples: list[tuple[Entry, Entry]] = [
-        (CallerTurn(each.caller), CharacterTurn(each.reply)) for each in context.character.samples
+        (CallerTurn(aloud(each.caller)), CharacterTurn(aloud(each.reply)))
+        for each in context.character.samples
     ]
     if context.character.knowledge or context.character.no_answer:
         question, answer = UNKNOWN_SAMPLE
@@ -78,7 +85,7 @@ def messages(brief: Brief, *, plain: bool) -> list[Message]:
     # Only told of the lines that its reply began with, a model says them again.
     heard = CallerTurn("\n".join([*_facts(brief), context.trigger.text]))
     last: list[Entry] = [heard, CharacterTurn(brief.said), *map(CallerTurn, _notes(brief))]
-    chat = [Message("system", "\n".join(_head(brief, plain)))]
+    chat = [Message("system", with_player("\n".join(_head(brief, plain)), brief.player))]
 
     def add(role: Any, text: str) -> None:
         """Many templates insist that the roles alternate, starting with the user."""
@@ -143,10 +150,12 @@ def _facts(brief: Brief) -> Iterator[str]:
     _, large = divided(state)
     if changed := changes(head, state):
         yield f"(Changed since: {'; '.join(changed)})"
+    if context.company:
+        yield f"(Also here: {spoken(list(context.company))}. Speak only for yourself.)"
     # Deep in a conversation, a model heeds only what it has just read.
     yield ONLY_TALK if context.character.actions and not (brief.cues or brief.said) else BRIEFLY
     said = [each.speech for each in context.history if isinstance(each, CharacterTurn)]
-    name = recalled.name or context.trigger.caller
+    name = brief.player
     # Told it on every turn, a model opens every reply with it.
     if name and not any(name in speech for speech in said):
         yield f"(Their name is {as_text(name)}.)"
@@ -155,8 +164,8 @@ def _facts(brief: Brief) -> Iterator[str]:
         yield f"(A part of how things stand: {as_text(part)})"
     passages = sorted(recalled.passages, key=lambda each: each.score)  # the last is heeded most
     for title, under in itertools.groupby(passages, lambda each: " ".join(each.title.split())):
-        yield f"You know this about {title}:" if title else "You know this:"
-        yield from (f"> {each.text}" for each in under)
+        yield with_player(f"You know this about {title}:", name) if title else "You know this:"
+        yield from (f"> {with_player(each.text, name)}" for each in under)
         yield ""
     own = context.character.own_name
     if own and any(own in f"{each.title} {each.text}" for each in passages):

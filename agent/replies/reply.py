@@ -66,6 +66,7 @@ class Reply:
         self.manner = manner
         self.generator = ReplyGenerator(stack, context, ticket, is_spoken=audio_out is not None)
         self.failure: NamedError | None = None
+        self.written: asyncio.Future[str] = asyncio.Future()  # all its words, ahead of their sound
         self.timings = self.generator.timings
         self._stack = stack
         self._runs_out_at = 0.0
@@ -87,17 +88,20 @@ class Reply:
         await self._pieces.put(None)
 
     async def _write(self) -> None:
+        words = []
         try:
             async with aclosing(self.generator.clauses()) as clauses:
                 async for clause in clauses:
                     self.timings.setdefault("llm", ms_since(self._started))
                     self._clauses.put_nowait(clause)
+                    words.append(clause)
                     self.generator.speaker.due_at = math.inf  # until its length is known
                     await asyncio.sleep(0)  # so that its sound is queued before the next token
         except Exception as error:
             self.failure = named(error, "chat model")
             raise self.failure from None
         self._clauses.put_nowait(None)
+        self.written.set_result(" ".join(words))
 
     async def _speak(self) -> None:
         try:

@@ -14,6 +14,21 @@ _NAME = regex.compile(
 )
 _CAPITALISED = regex.compile(r"\b\p{Lu}\p{Ll}+\b")
 _LOWER_CASE = regex.compile(r"\b\p{Ll}+\b")
+_OWN_NAME = regex.compile(
+    r"(?<=(?i:\byou(?: are|['’]re| play)|\b(?:named|called|name is|bist|eres|es|sei|és)) )"
+    r"(?:\p{Lu}[\p{L}'’-]+\.? ){0,2}\p{Lu}[\p{L}'’-]+"
+)
+_ROLE = regex.compile(
+    r"\b(?:an?|the) (?:[\w'’-]+ ){0,3}?(\p{Ll}+)(?=[.,;]|$| (?:who|of|in|at|on|from|with|for)\b)"
+)
+
+
+def introduction(instructions: str) -> tuple[str, str]:
+    """The name and the role in "You are Tobin, an old ferryman who...". Either may be empty."""
+    opening = regex.split(r"(?<=\w{4})[.!\n]", instructions[:300].strip(), maxsplit=1)[0]
+    named = _OWN_NAME.search(opening)
+    role = _ROLE.search(opening.partition(" who ")[0])
+    return named[0] if named else "", role[1] if role else ""
 
 
 def names_within(sentence: str) -> list[str]:

@@ -108,6 +108,20 @@ def check(
         raise typer.Exit(1)
 
 
+@app.command("import")
+def import_card(
+    card: Annotated[Path, typer.Argument(help="A Character Card, V2 or V3: JSON or PNG.")],
+    out: Annotated[Path, typer.Option(help="The agent file to write.")],
+) -> None:
+    """Write an agent file from a Character Card, and list what it leaves out."""
+    from antiphon.cli.cards import write_agent
+
+    left_out = write_agent(card, out)
+    typer.echo(f"Wrote {out}.")
+    for each in left_out:
+        typer.echo(f"Left out: {each if each.isprintable() else ascii(each)}")
+
+
 @app.command()
 def schema() -> None:
     """Print the JSON Schema of an agent file."""

@@ -47,6 +47,7 @@ export interface Ready {
   player_name: string | null;
   /** What the credential allows. */
   grants: string[];
+  scene: boolean;
   resume_window_s: number;
 }
 
@@ -136,7 +137,10 @@ export interface Messages {
   "state.patch": { patch: JsonObject; version?: Ref };
   event: {
     text: string;
-    mode?: "remember" | "react" | "say";
+    mode?: "remember" | "react" | "say" | "converse";
+    /** For "converse". */
+    characters?: (string | null)[];
+    turns?: number;
     character?: string;
     interruptible?: boolean;
     expires_ms?: number;
@@ -175,6 +179,7 @@ export class Call {
   send<T extends keyof Messages>(type: T, fields?: Messages[T] & { ref?: Ref }): void;
   startMicrophone(): Promise<void>;
   stopMicrophone(): void;
+  converse(characters: (string | null)[], topic: string, turns?: number): void;
   close(): void;
 }
 

@@ -84,6 +84,11 @@ export class Call {
     this.#flushing = flushing;
   }
 
+  /** In a scene: these characters talk among themselves, for this many replies. */
+  converse(characters, topic, turns) {
+    this.send("event", { mode: "converse", characters, text: topic, turns });
+  }
+
   async startMicrophone() {
     if (this.#microphone) return;
     if (!this.#speaker) {

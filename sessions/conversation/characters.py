@@ -38,7 +38,13 @@ class Character:
     greeted: bool = False
     head_state: dict[str, Any] | None = None  # until its prompts' heads are kept, with this in them
     policy: Policy = Policy()
+    cast_names: tuple[str, ...] = ()  # that a caller may call, of itself and its scene
     _hotwords: tuple[Any, tuple[str, ...]] = (None, ())
+
+    @property
+    def label(self) -> str:
+        """What the others call it."""
+        return self.name or next(iter(self.rules.character.names), "someone")
 
     def redefine(self, definition: CharacterDefinition) -> None:
         self.rules, self.language = Rules(definition), definition.language
@@ -49,7 +55,7 @@ class Character:
             definition, moves = self.rules.character, self.rules.cached(state)
             # Until this state's tests have run, off the event loop, every secret counts as locked.
             known = moves.known if moves else [s for s in definition.knowledge if not s.when]
-            hotwords = (*filter(None, [self.name]), *hotwords_for(definition, state, known))
+            hotwords = (*self.cast_names, *hotwords_for(definition, state, known))
             is_final = moves or len(known) == len(definition.knowledge)
             self._hotwords = (state if is_final else None, hotwords)
         return Hints(self.language, self._hotwords[1], usual_language)
@@ -73,6 +79,11 @@ class Characters:
             if voice not in CALLERS_OWN:
                 stack.library.check(voice)
             self.members[name] = Character(name, Rules(part), voice, language, head_state=state)
+        self.is_scene = agent.scene
+        for each in self.members.values():
+            cast = self.members.values() if agent.scene else [each] * bool(each.name)
+            each.cast_names = tuple(other.label for other in cast)
+        self.is_selected = False  # by the game, so the floor stays until the caller has spoken
         self._first = self.addressed = next(iter(self.members.values()))
 
     @property
@@ -80,11 +91,18 @@ class Characters:
         return [name for name in self.members if name]
 
     def named(self, name: str | None) -> Character:
-        """None is whoever is addressed at the start."""
+        """None is whoever is addressed at the start. The agent itself also goes by its name."""
+        if None in self.members and name not in self.members and name == self._first.label:
+            return self._first
         if name is not None and name not in self.members:
             names = ", ".join(self.names) or "none"
             raise NamedError("unknown_character", f"There is no {name!r}. The characters: {names}.")
         return self.members[name] if name else self._first
+
+    def give_floor(self, character: Character, *, by_caller: bool) -> None:
+        """In a scene, whoever spoke or was spoken to last answers a turn that names nobody."""
+        if self.is_scene and (by_caller or not self.is_selected):
+            self.addressed, self.is_selected, character.greeted = character, False, True
 
     def saved(self, unwritten: Mapping[Character, tuple[Entry, ...]]) -> Conversation:
         """`unwritten` is what a running reply has yet to add to a history."""

@@ -39,6 +39,8 @@ class UserTurn:
     over_reply: bool = False  # begun while a character was making a statement
     continues: tuple[Entry, ...] = ()  # the history of a turn that was answered too soon
     dropped: bool = False
+    present: tuple[Character, ...] = ()  # as it was spoken
+    directed: object = None  # what `character` was worked out from, in a scene
 
     def entry(self, heard: str) -> CallerTurn:
         if self.continues and isinstance(earlier := self.continues[0], CallerTurn):

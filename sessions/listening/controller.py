@@ -15,8 +15,9 @@ from agent.runtime.scheduler import Priority, Ticket
 from agent.runtime.tasks import now
 from agent.stack import Stack
 from sessions.conversation.channel import Channel
-from sessions.conversation.characters import Character, Characters
+from sessions.conversation.characters import Character
 from sessions.conversation.game_state import GameState
+from sessions.conversation.scene import Scene
 from sessions.conversation.user_turn import UserTurn, new_turn_id
 from sessions.listening import turn_detector
 from sessions.listening.barge_in import BargeIn
@@ -39,7 +40,7 @@ class ListeningController:
         channel: Channel,
         game: GameState,
         formats: tuple[InputFormat, OutputFormat | None],
-        characters: Characters,
+        scene: Scene,
         voice: ReplyVoice,
         scheduler: ReplyScheduler,
         *,
@@ -47,7 +48,7 @@ class ListeningController:
         canceller: Canceller | None = None,
     ) -> None:
         self._channel, self._game = channel, game
-        self._characters = characters
+        self._scene, self._characters = scene, scene.characters
         self._voice = voice
         self._scheduler = scheduler
         self._turns = turn_detector.TurnDetector(settings, manual=manual)
@@ -262,8 +263,9 @@ class ListeningController:
             return  # the client is told when the turn ends
         transcript = turn.transcript.result()
         if self._barge_in.is_turn(turn, transcript.text) and turn.character.policy.answers:
-            choice = await self._choose_voice(turn, transcript)
-            self._scheduler.draft(turn, transcript.text, choice.manner, choice.caller)
+            with suppress(NamedError):
+                choice = await self._choose_voice(turn, transcript)
+                self._scheduler.draft(turn, transcript.text, choice.manner, choice.caller)
 
     async def _answer_turns(self) -> None:
         """One at a time, so that final transcripts and the history keep the order of speaking."""
@@ -305,5 +307,7 @@ class ListeningController:
             self._scheduler.answer(turn, transcript.text, manner, choice.caller)
 
     async def _choose_voice(self, turn: UserTurn, transcript: Transcript) -> Choice:
+        """Of whoever the turn is for."""
         language = transcript.language or turn.character.language or self.language
+        await self._scene.direct(turn, transcript.text, language)
         return await self._voice.choose(turn, transcript.text, language)

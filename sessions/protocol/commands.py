@@ -132,7 +132,9 @@ class PatchState(_Command):
 class GameEvent(_Command):
     type: Literal["event"] = "event"
     text: Words
-    mode: Literal["remember", "react", "say"] = "remember"
+    mode: Literal["remember", "react", "say", "converse"] = "remember"
+    characters: list[Id | None] = Field([], max_length=33)  # who converse, in order
+    turns: int = Field(4, ge=1, le=50)
     character: Id | None = None
     interruptible: bool = True
     expires_ms: float = Field(30_000, ge=0, le=600_000)

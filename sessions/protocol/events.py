@@ -58,6 +58,7 @@ class Ready(Event):
     player_name: str | None = None  # as the first character remembers it
     grants: tuple[str, ...] = ()
     resume_window_s: float = 0
+    scene: bool = False
 
 
 @dataclass(frozen=True)

@@ -15,14 +15,17 @@ from agent.conversation.context import Trigger
 from agent.conversation.history import Entry
 from agent.errors import NamedError
 from agent.runtime.tasks import now
+from agent.scenes.floor import next_line
 from sessions.conversation.channel import Channel
 from sessions.conversation.characters import Character
+from sessions.conversation.scene import Scene
 from sessions.conversation.user_turn import UserTurn
 from sessions.protocol.commands import Ref
 from sessions.protocol.events import Error
 from sessions.settings import TurnSettings
 
 MAX_WAITING = 32
+NEXT_LINE_S = 30  # for a chance to speak
 
 
 class Caller(Protocol):
@@ -63,6 +66,23 @@ class ReplyRequest:
     expires_at: float | None = None
     created_at: float = field(default_factory=now)
     remakes: int = 0
+    present: tuple[Character, ...] | None = None  # for its trigger. None: as its reply begins
+
+
+def line_after(request: ReplyRequest, scene: Scene) -> ReplyRequest | None:
+    """Of characters who talk among themselves."""
+    present = [each.name for each in scene.last_present]
+    if not (talk := request.trigger.talk and next_line(request.trigger.talk, present)):
+        return None
+    character = scene.characters.members[talk.order[0]]
+    return ReplyRequest(
+        Rank.AMBIENT,
+        character,
+        Trigger(talk=talk),
+        request.ref,
+        interruptible=request.interruptible,
+        expires_at=now() + NEXT_LINE_S,
+    )
 
 
 class RequestQueue:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from agent.audio.adaptation import Manner
 from agent.conversation.context import Context, Trigger
-from agent.conversation.history import ActionCall, CallerTurn, Entry
+from agent.conversation.history import ActionCall, CallerTurn, CharacterTurn, Entry
 from agent.errors import NamedError
 from agent.replies.prefill import keep_head, prefill
 from agent.replies.reply import Reply
@@ -20,11 +20,12 @@ from sessions.conversation.characters import Character
 from sessions.conversation.game_state import GameState, PendingAction
 from sessions.conversation.history import MAX_ENTRIES
 from sessions.conversation.memory import PlayerMemory
+from sessions.conversation.scene import Scene
 from sessions.conversation.user_turn import UserTurn
 from sessions.protocol import commands, events
 from sessions.replying import machine
 from sessions.replying.playback import Playback
-from sessions.replying.requests import Caller, Rank, ReplyRequest, RequestQueue
+from sessions.replying.requests import Caller, Rank, ReplyRequest, RequestQueue, line_after
 from sessions.replying.sender import Sender
 
 MAX_REMAKES = 2  # against a state that changes faster than a reply can be made
@@ -37,6 +38,7 @@ class ReplyScheduler:
         stack: Stack,
         channel: Channel,
         game: GameState,
+        scene: Scene,
         memory: PlayerMemory | None,
         caller: Caller,
         result_timeout_s: float,
@@ -48,9 +50,10 @@ class ReplyScheduler:
         self.queue = RequestQueue(channel)
         self._stack = stack
         self._channel, self._game, self._memory, self._caller = channel, game, memory, caller
-        self._is_traced = is_traced
+        self._scene, self._is_traced = scene, is_traced
         self._latest = machine.ReplyMachine()
         self._drafts: dict[UserTurn, Sender] = {}
+        self._next_line: Sender | None = None  # of characters who talk among themselves
         self._result_timeout_s = result_timeout_s
         self._result_timer: asyncio.TimerHandle | None = None
         self._notes: deque[Entry] = deque(maxlen=MAX_ENTRIES)
@@ -116,8 +119,12 @@ class ReplyScheduler:
             return self._caller.seal(turn)
         self.queue.add(request)
         self.defer_ambient()
-        for greeting in [each for each in self.queue if each.rank is Rank.GREETING]:
-            self.queue.remove(greeting)
+        self._scene.characters.give_floor(turn.character, by_caller=True)
+        self._drop_next_line()
+        for each in [
+            each for each in self.queue if each.rank is Rank.GREETING or each.trigger.talk
+        ]:
+            self.queue.remove(each)
         running = self.running and self.running.request
         if running and running.interruptible and running.rank is not Rank.OUTCOME:
             self.interrupt()
@@ -206,6 +213,7 @@ class ReplyScheduler:
             self.queue.remove(request, why)
             self._drop_draft(request.turn)
         self._stop_awaiting()
+        self._drop_next_line()
         self.interrupt()
         self._stop_preparing()
 
@@ -226,46 +234,66 @@ class ReplyScheduler:
             manner,
             policy.interruptible,
             turn.continues,
+            present=turn.present,
         )
 
     def _start(self, request: ReplyRequest) -> None:
         turn = request.turn
         if request.rank is not Rank.GREETING:
             self._channel.activity.talked_at = now()
-        sender = self._drafts.get(turn) if turn else None
-        wanted = (self._context(request), request.manner)
-        if turn and sender and (sender.reply.context, sender.reply.manner) == wanted:
-            self._drafts.pop(turn).request = request
+        sender = self._drafts.get(turn) if turn else self._next_line
+        manner = request.manner or self._caller.voice_of(request.character)
+        wanted = (self._context(request), manner)
+        if sender and (sender.reply.context, sender.reply.manner) == wanted:
+            sender.request = request
+            self._drafts = {key: each for key, each in self._drafts.items() if each is not sender}
+            self._next_line = None if self._next_line is sender else self._next_line
         else:
             self._drop_draft(turn)
             sender = self._make(request, Ticket(self._channel.id))
+        self._drop_next_line()
         self.running, self._latest = sender, sender.machine
         sender.apply(sender.machine.commit())
         if turn is None or turn.is_settled:
             sender.apply(sender.machine.settle())
+        if request.trigger.talk:
+            sender.reply.written.add_done_callback(lambda _: self._draft_next_line(sender))
 
-    def _make(self, request: ReplyRequest, ticket: Ticket) -> Sender:
+    def _draft_next_line(self, sender: Sender) -> None:
+        """As if the line that is playing will be heard to its end."""
+        if sender is self.running and (request := line_after(sender.request, self._scene)):
+            said = CharacterTurn(sender.reply.written.result())
+            heard = filter(None, [self._scene.overheard(said, sender.request.character)])
+            self._next_line = self._make(request, Ticket(self._channel.id), tuple(heard))
+
+    def _drop_next_line(self) -> None:
+        draft, self._next_line = self._next_line, None
+        if draft:
+            draft.apply(draft.machine.withdraw())
+
+    def _make(
+        self, request: ReplyRequest, ticket: Ticket, coming: tuple[Entry, ...] = ()
+    ) -> Sender:
+        """`coming` is what its character will have heard by then."""
         self._stop_preparing()
         character = request.character
         ticket.owner = self._owner(character)
         manner = request.manner or self._caller.voice_of(character)
         audio_out = None if character.policy.is_silent else self._caller.audio_out
-        reply = Reply(self._stack, self._context(request), manner, audio_out, ticket)
-        return Sender(reply, request, self._channel, self._game, self._caller, self._carry_out)
+        if request.trigger.talk:  # every caller's turn goes first
+            ticket.priority = Priority.BACKGROUND
+        context = self._context(request)
+        context = replace(context, history=context.history + coming)
+        reply = Reply(self._stack, context, manner, audio_out, ticket)
+        parts = (self._channel, self._game, self._scene, self._caller)
+        return Sender(reply, request, *parts, self._carry_out)
 
     def _carry_out(self, sender: Sender, effect: machine.Effect) -> None:
         reply, request, outbox = sender.reply, sender.request, self._channel.outbox
         history = request.character.history
         match effect:
             case machine.Started():
-                history.forget(request.replaces)
-                if request.trigger.entry:
-                    history.add(request.trigger.entry)
-                if self._memory:
-                    acts = bool(reply.generator.plan.actions)
-                    self._memory.keep_turn(
-                        request.character, reply.context, request.replaces, acts=acts
-                    )
+                self._record_trigger(sender)
                 if request.turn:
                     self._caller.seal(request.turn)
                 turn_id, name = (
@@ -278,7 +306,8 @@ class ReplyScheduler:
                 outbox.put(self._game.record(sent, reply.id))
                 if self._memory:
                     self._memory.keep_deed(sent)
-                history.add(ActionCall(sent.action, id=sent.id))
+                call = ActionCall(sent.action, id=sent.id)
+                self._scene.record(call, request.character, sender.present)
                 if self.awaited:
                     self.await_result(sent)
             case machine.Paused():
@@ -301,17 +330,41 @@ class ReplyScheduler:
                 outbox.put(events.ReplyDone(reply.id, status, heard, timings))
                 if self._memory:
                     self._memory.learn_name()
-                if request.rank is not Rank.GREETING:
+                if request.rank is not Rank.GREETING and not request.trigger.talk:
                     self._channel.activity.on_reply()
                 latest = list(self.playbacks.items())[1 - KEPT_PLAYBACKS :]
                 self.playbacks = dict([*latest, (reply.id, sender.machine.playback)])
                 history.forget(reply.context.history[: reply.generator.speaker.forgotten])
                 if said := sender.entry(heard):
-                    history.add(said)
+                    self._scene.record(said, request.character, sender.present)
+                if status == "completed":
+                    self._go_on_talking(request)
                 self._release(sender)
                 self.advance()
                 if not (self.running or self.queue.is_held):
                     self.prepare(request.character)
+
+    def _record_trigger(self, sender: Sender) -> None:
+        request, reply, scene = sender.request, sender.reply, self._scene
+        character, entry = request.character, request.trigger.entry
+        present = sender.present if request.present is None else request.present
+        present = () if request.trigger.is_private else present
+        character.history.forget(request.replaces)
+        scene.characters.give_floor(character, by_caller=False)
+        if entry:
+            scene.record(entry, character, present)
+        if self._memory:
+            acts = bool(reply.generator.plan.actions)
+            for each in (character, *scene.others(character, present)):
+                self._memory.keep_turn(each, reply.context, request.replaces, acts=acts)
+
+    def _go_on_talking(self, request: ReplyRequest) -> None:
+        talk, following = request.trigger.talk, line_after(request, self._scene)
+        if following and not any(each.rank is Rank.CALLER for each in self.queue):
+            self.queue.add(following)
+        elif talk and talk.lines > 1 and not following:
+            error = NamedError("character_absent", "Too few are left to go on talking.")
+            self._channel.outbox.put(events.Error.of(error, request.ref))
 
     def _release(self, sender: Sender) -> None:
         sender.stop()
@@ -346,8 +399,18 @@ class ReplyScheduler:
         history = character.history.without(request.replaces)
         language, memory = self._caller.language_of(character), self._memory
         memories = memory.reader(character) if memory else None
+        company = tuple(
+            each.label for each in self._scene.others(character, self._scene.last_present)
+        )
         return Context(
-            character.rules, history, game.state, request.trigger, language, game.baseline, memories
+            character.rules,
+            history,
+            game.state,
+            request.trigger,
+            language,
+            game.baseline,
+            memories,
+            company,
         )
 
     def _owner(self, character: Character) -> str:

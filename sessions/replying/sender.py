@@ -9,11 +9,13 @@ from typing import Any
 
 from agent.audio.pcm import SAMPLE_BYTES
 from agent.conversation.history import CharacterTurn
+from agent.errors import NamedError
 from agent.replies.reply import Clause, Reply
 from agent.runtime.tasks import ms_since, now
 from agent.text.lipsync import Span
 from sessions.conversation.channel import Channel
 from sessions.conversation.game_state import GameState, PendingAction
+from sessions.conversation.scene import Present, Scene, absent
 from sessions.protocol.events import ReplyAudio, ReplyFailed, ReplyText, ReplyTiming, ReplyTrace
 from sessions.replying.machine import Effect, ReplyMachine, State
 from sessions.replying.requests import Caller, ReplyRequest
@@ -33,6 +35,7 @@ class Sender:
         request: ReplyRequest,
         channel: Channel,
         game: GameState,
+        scene: Scene,
         caller: Caller,
         carry_out: Callable[[Sender, Effect], None],
     ) -> None:
@@ -41,7 +44,8 @@ class Sender:
         self.machine = ReplyMachine()
         self.timings: dict[str, int] = {}
         self._channel, self._game, self._caller = channel, game, caller
-        self._carry_out = carry_out
+        self._scene, self._carry_out = scene, carry_out
+        self.present: Present = ()  # as it began
         self._changed = asyncio.Event()
         self._tasks = [channel.tasks.spawn(reply.run()), channel.tasks.spawn(self._run())]
 
@@ -81,7 +85,8 @@ class Sender:
         self.apply(machine.ready(actions))
         while not machine.is_speaking:
             await self._until(lambda: machine.may_start)
-            if reply.failure:
+            await self._check_presence()
+            if reply.failure and machine.may_start:
                 return self._finish()
             self.apply(machine.start(allowed=not actions or await game.allows(actions[0])))
         if len(actions) > 1:
@@ -96,6 +101,14 @@ class Sender:
             piece = await reply.next_piece()
         await self._until_ahead_by(0)
         return self._finish()
+
+    async def _check_presence(self) -> None:
+        try:
+            self.present = await self._scene.present()
+            if self.request.character not in self.present:
+                raise absent(self.request.character)
+        except NamedError as error:
+            self.reply.failure = error
 
     async def _send_the_rest(self, actions: list[PendingAction]) -> None:
         """Each is checked against the state as the game has left it after the one before."""

@@ -121,8 +121,9 @@ function followReplies(call) {
   on("speech.started", () => update({ reply: "hearing" }));
   on("speech.stopped", () => settle("thinking"));
   on("transcript", ({ final, text }) => final && settle(text ? "thinking" : "none"));
-  on("reply.started", () => {
+  on("reply.started", ({ character }) => {
     isReplying = true;
+    if (call.ready.scene) update({ character: character ?? "" });
     update({ reply: "speaking", problems: { ...state.problems, call: null } });
   });
   on("reply.done", () => {
@@ -130,7 +131,7 @@ function followReplies(call) {
     if (state.reply === "speaking") settle("none");
   });
   on("error", (error) => {
-    if (error.code !== "empty_turn" && error.ref !== "enrol") problem("call", inWords(error));
+    if (!["empty_turn", "event_expired"].includes(error.code) && error.ref !== "enrol") problem("call", inWords(error));
   });
   on("state.patched", ({ patch }) => update({ game: patched(state.game, patch) }));
   on("reconnecting", () => {

@@ -30,8 +30,7 @@ const inspector = new Inspector();
 onCall((call) => {
   inspector.follow(call);
   call.on("reply.done", view.showTimings);
-  call.on("reply.started", ({ character }) => tavern?.showSpeaker(character ?? "Mira"));
-  call.on("reply.done", () => tavern?.showSpeaker(null));
+  tavern?.follow(call);
   const act = (action) => {
     view.showAction(action);
     const patch = tavern?.patchFor(action, state.game);

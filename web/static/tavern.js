@@ -4,6 +4,9 @@ import { element } from "./view.js";
 
 const CHORE_PAY = 5;
 const COINS_SHOWN = 30;
+const TOPICS = ["Tobin's wet boots by the fire", "Tobin's unpaid tab", "whether the stew is too thin"];
+const QUIET_MS = 25000;
+const LINES = 4;
 
 // Mouth shapes for the 15 Oculus visemes: half its width, how far it opens, and if teeth show.
 const MOUTHS = {
@@ -52,6 +55,25 @@ export class Tavern {
     return tavern;
   }
 
+  /** They bicker when asked, and once in each silence. */
+  follow(call) {
+    let [timer, hasBickered] = [null, false];
+    const bicker = () => {
+      hasBickered = true;
+      TOPICS.push(TOPICS.shift());
+      call.converse(["Tobin", "Mira"], TOPICS.at(-1), LINES);
+    };
+    const wait = () => {
+      clearTimeout(timer);
+      if (!hasBickered) timer = setTimeout(bicker, QUIET_MS);
+    };
+    call.on("action", ({ name }) => name === "bicker" && bicker());
+    call.on("transcript", ({ text }) => (text ? ((hasBickered = false), clearTimeout(timer)) : wait()));
+    call.on("reply.started", ({ character }) => (clearTimeout(timer), this.#showSpeaker(character ?? "Mira")));
+    call.on("reply.done", () => (wait(), this.#showSpeaker(null)));
+    call.on("close", () => clearTimeout(timer));
+  }
+
   /** The change that an action or its undoing makes, as a merge patch. */
   patchFor({ type, name, args, amended_args }, state) {
     if (type === "action.undo") return name === "sell" ? RULES.sell(state, args, -1) : undefined;
@@ -81,7 +103,7 @@ export class Tavern {
       : "Mira has a secret. Wash her dishes first.";
   }
 
-  showSpeaker(name) {
+  #showSpeaker(name) {
     this.showViseme("sil");
     this.#speaker = name ?? this.#speaker;
     this.#scene.querySelectorAll(".person").forEach((each) => each.classList.toggle("speaks", each.id === name));

@@ -4,7 +4,8 @@ instructions: >-
   Answer your guest in one or two short sentences.
 language: en
 max_actions: 4
-hotwords: [Mira]
+scene: true
+aliases: [Mira, innkeeper, landlady, barkeep]
 memory: true
 returning_greeting: Welcome back, {name}! What can I get you tonight?
 no_answer: I've never heard tell of that, and I hear most things.
@@ -55,11 +56,16 @@ actions:
     when: $.gold < 30
     say: Good work. Here are five gold.
     unavailable: You have gold enough, and I have no dishes left.
+  bicker:
+    description: Start bickering with Tobin.
+    examples: ["Argue with each other.", "Talk among yourselves.", "Let me hear you two bicker."]
+    say: Oh, don't get me started.
 characters:
   Tobin:
     instructions: >-
       You are Tobin, an old ferryman who dries his boots by the fire of the Lantern inn.
       You are gloomy and dry. You sell nothing. Answer in one or two short sentences.
+    aliases: [old man]
     sees: [door]
     greeting: Mind the boots. They're drying.
     returning_greeting: Still not drowned, {name}? Good.

@@ -18,7 +18,6 @@ void Each(string method)
         typeof(AntiphonCharacter).GetMethod(method, BindingFlags.NonPublic | BindingFlags.Instance).Invoke(each, null);
 }
 
-Each("Awake");
 Each("Start");
 foreach (var each in characters)
 {

@@ -1,5 +1,6 @@
 #if UNITY_2021_3_OR_NEWER
 using System;
+using System.Collections.Concurrent;
 using System.Linq;
 using System.Threading.Tasks;
 using UnityEngine;
@@ -22,6 +23,8 @@ namespace Antiphon
         public string url = "ws://127.0.0.1:8000/v1/talk";
         public string agent = "tavern";
         [Tooltip("For loudspeakers that reach the microphone louder than the player does.")] public bool echoCancellation;
+        [Tooltip("In a scene: the object that holds the call. This one then only plays its own character.")] public AntiphonCharacter host;
+        [Tooltip("Its key under `characters`. The host plays all who have no object.")] public string character;
         public bool muted;
         public SkinnedMeshRenderer face;
         [Tooltip("Blend shapes are found by this and a viseme's name.")] public string shapePrefix = "viseme_";
@@ -30,12 +33,17 @@ namespace Antiphon
 
         /// <summary>Like the url and the agent, set it by the end of your own Start. Fetch tokens from your own server.</summary>
         public Func<Task<string>> Token;
-        public Call Call { get; private set; }
+        public Call Call => host ? host.Call : own ??= Open();
 
         /// <summary>Whether this is the one that hears the microphone.</summary>
         public bool IsListening => listener == this;
 
         readonly CallOptions options = new CallOptions { MicrophoneRate = MicrophoneRate };
+        readonly ConcurrentDictionary<string, AntiphonCharacter> guests = new ConcurrentDictionary<string, AntiphonCharacter>();
+        Call own;
+        Playback playback; // for the audio thread
+        Predicate<string> isOwn;
+        string speaker;
         int[] shapes = Array.Empty<int>();
         float[] mono = Array.Empty<float>();
 
@@ -49,18 +57,22 @@ namespace Antiphon
             position = 0;
         }
 
-        void Awake()
+        Call Open()
         {
             options.Token = () => Token?.Invoke() ?? Task.FromResult<string>(null);
             options.PlaybackRate = AudioSettings.outputSampleRate;
-            Call = new Call(options);
-            Call.Transcript += turn => { if (turn.Final) heard.Invoke(turn.Text); };
-            Call.ReplyText += clause => said.Invoke(clause.Text);
-            Call.Error += error => failed.Invoke(error.Message);
-            Call.Closed += error => { if (error != null) failed.Invoke(error.Message); };
-            Call.Undone += action => undone.Invoke(action.Name, action.Args.ToString());
-            Call.Received += each => { if (each.Type == "action") acted.Invoke(each.Fields.Text("name"), each.Fields.Object("args").ToString()); };
+            var call = new Call(options);
+            call.Transcript += turn => { if (turn.Final) heard.Invoke(turn.Text); };
+            call.ReplyStarted += reply => speaker = reply.Character;
+            call.ReplyText += clause => PlayedBy(speaker).said.Invoke(clause.Text);
+            call.Error += error => failed.Invoke(error.Message);
+            call.Closed += error => { if (error != null) failed.Invoke(error.Message); };
+            call.Undone += action => PlayedBy(speaker).undone.Invoke(action.Name, action.Args.ToString());
+            call.Received += each => { if (each.Type == "action") PlayedBy(speaker).acted.Invoke(each.Fields.Text("name"), each.Fields.Object("args").ToString()); };
+            return call;
         }
+
+        AntiphonCharacter PlayedBy(string name) => name != null && guests.TryGetValue(name, out var guest) ? guest : this;
 
         async void Start()
         {
@@ -73,6 +85,11 @@ namespace Antiphon
             source.Play();
             await Task.Yield(); // until every other script has started
             if (!this) return;
+            var holder = host ? host : this;
+            if (host) host.guests[character] = this;
+            isOwn = name => ReferenceEquals(holder.PlayedBy(name), this);
+            playback = Call.Playback;
+            if (host) return;
             (options.Url, options.Agent, options.EchoCancellation) = (new Uri(url), agent, echoCancellation);
             try { await Call.ConnectAsync(); }
             catch (CallException error) { failed.Invoke(error.Message); }
@@ -80,10 +97,11 @@ namespace Antiphon
 
         void Update()
         {
-            if (!listener) Listen();
+            if (playback == null) return;
+            if (!listener && !host) Listen();
             if (microphone && IsListening) ReadMicrophone();
-            Call.Update();
-            var viseme = Call.Playback.Viseme;
+            own?.Update();
+            var viseme = isOwn(playback.Character) ? playback.Viseme : "sil";
             for (var i = 0; i < shapes.Length; i++)
             {
                 if (shapes[i] < 0) continue;
@@ -106,7 +124,7 @@ namespace Antiphon
         void OnAudioFilterRead(float[] data, int channels)
         {
             if (mono.Length != data.Length / channels) mono = new float[data.Length / channels];
-            Call?.Playback.Read(mono);
+            playback?.Read(mono, isOwn);
             for (var i = 0; i < data.Length; i++) data[i] *= mono[i / channels];
         }
 
@@ -117,7 +135,8 @@ namespace Antiphon
                 if (microphone) Microphone.End(null);
                 (microphone, listener) = (null, null);
             }
-            Call.Dispose();
+            if (host && character != null) host.guests.TryRemove(character, out _);
+            own?.Dispose();
         }
     }
 }

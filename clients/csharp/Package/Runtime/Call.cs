@@ -98,6 +98,10 @@ namespace Antiphon
 
         public void SendText(string text) => Send("text", new Json { ["text"] = text });
 
+        /// <summary>In a scene: these characters talk among themselves, for this many replies.</summary>
+        public void Converse(string[] characters, string topic, int turns = 4) =>
+            Send("event", new Json { ["mode"] = "converse", ["characters"] = characters, ["text"] = topic, ["turns"] = turns });
+
         public void PatchState(Json patch) => Send("state.patch", new Json { ["patch"] = patch });
 
         public void Send(string type, Json fields = null) => link.Send((fields ?? new Json()).Patched(new Json { ["type"] = type }));

@@ -12,7 +12,7 @@ namespace Antiphon
         readonly Queue<float> samples = new Queue<float>();
         readonly List<(double EndMs, string Shape)> visemes = new List<(double, string)>();
         long played; // below zero while the end of the reply before is still playing
-        string replyId;
+        string replyId, character, characterBefore;
         bool paused;
 
         public int Rate { get; }
@@ -33,12 +33,20 @@ namespace Antiphon
             }
         }
 
-        /// <summary>Fills the buffer with mono samples, then silence. Returns how many were sound.</summary>
-        public int Read(Span<float> buffer)
+        /// <summary>Whose sound is next. Null is the agent itself.</summary>
+        public string Character
+        {
+            get { lock (samples) return played < 0 ? characterBefore : character; }
+        }
+
+        /// <summary>Fills the buffer with mono samples, then silence. Returns how many were sound.
+        /// With <paramref name="isOwn"/>, the sound of any other character is left for another reader.</summary>
+        public int Read(Span<float> buffer, Predicate<string> isOwn = null)
         {
             lock (samples)
             {
-                var count = paused ? 0 : Math.Min(buffer.Length, samples.Count);
+                var ready = isOwn == null || played >= 0 ? samples.Count : Math.Min(samples.Count, (int)-played);
+                var count = paused || isOwn?.Invoke(Character) == false ? 0 : Math.Min(buffer.Length, ready);
                 for (var i = 0; i < count; i++) buffer[i] = samples.Dequeue();
                 buffer.Slice(count).Clear();
                 played += count;
@@ -69,6 +77,7 @@ namespace Antiphon
                 {
                     case "reply.started":
                         (replyId, played, paused) = (message.Text("reply_id"), -samples.Count, false);
+                        (characterBefore, character) = (character, message.Text("character"));
                         visemes.Clear();
                         break;
                     case "reply.timing":

@@ -1,0 +1,93 @@
+"""Who is there, whom a turn is for, and what the others hear of it."""
+
+from __future__ import annotations
+
+import asyncio
+from typing import Any
+
+from agent.characters.jsonpath import StateQueries
+from agent.characters.scripted import spoken_action
+from agent.conversation.context import Context, Trigger
+from agent.conversation.history import ActionCall, CallerTurn, CharacterTurn, Entry, Overheard
+from agent.errors import NamedError, named
+from agent.scenes.address import Addressing
+from agent.scenes.floor import who_answers
+from sessions.conversation.characters import Character, Characters
+from sessions.conversation.game_state import GameState
+from sessions.conversation.user_turn import UserTurn
+
+Present = tuple[Character, ...]
+
+
+def absent(character: Character) -> NamedError:
+    return NamedError("character_absent", f"{character.label} is not present in this state.")
+
+
+class Scene:
+    """Without `scene: true` only `present` counts, and nobody overhears."""
+
+    def __init__(self, characters: Characters, game: GameState, addressing: Addressing) -> None:
+        self.characters = characters
+        self._game, self._addressing = game, addressing
+        everyone = tuple(characters.members.values())
+        self._present: tuple[dict[str, Any] | None, Present] = (None, everyone)
+
+    @property
+    def last_present(self) -> Present:
+        return self._present[1]
+
+    async def present(self) -> Present:
+        state, members = self._game.state, self.characters.members.values()
+
+        def test() -> Present:
+            queries = StateQueries(state)
+            tests = ((each, each.rules.character.present) for each in members)
+            return tuple(each for each, test in tests if not test or queries.holds(test))
+
+        if self._present[0] is not state and any(c.rules.character.present for c in members):
+            self._present = (state, await asyncio.to_thread(test))
+        return self.last_present
+
+    def others(self, character: Character, present: Present) -> Present:
+        return tuple(each for each in present if each is not character and self.characters.is_scene)
+
+    async def direct(self, turn: UserTurn, text: str, language: str) -> None:
+        """Sets who answers the turn and who hears it. Raises `NamedError` if nobody does."""
+        turn.present = present = await self.present()
+        if self.characters.is_scene and present:
+            floor, names = self.characters.addressed, {c: c.rules.character.names for c in present}
+            if turn.directed != (basis := (text, floor, present)):
+                try:
+                    addressed = await self._addressing.addressed(text, names, turn.ticket)
+                    able = [] if addressed else await self._able(turn, text, language)
+                except Exception as error:
+                    raise named(error, "chat model") from None
+                turn.character, turn.directed = who_answers(present, floor, addressed, able), basis
+        if turn.character not in present:
+            raise absent(turn.character)
+
+    async def _able(self, turn: UserTurn, text: str, language: str) -> list[Character]:
+        trigger, state = Trigger(CallerTurn(text), may_act=True), self._game.state
+        contexts = {
+            each: Context(each.rules, each.history.entries, state, trigger, language)
+            for each in turn.present
+        }
+        return await self._addressing.able(contexts, self.characters.addressed, turn.ticket)
+
+    def overheard(self, entry: Entry, of: Character) -> Entry | None:
+        """An entry of one character's history, as the others know it."""
+        if isinstance(entry, CallerTurn):
+            return Overheard(None, entry.text, of.label)
+        if isinstance(entry, CharacterTurn):
+            return Overheard(of.label, entry.speech) if entry.speech else None
+        if isinstance(entry, ActionCall):
+            deed = ("took back " if entry.action.undoes else "") + spoken_action(entry.action)
+            is_seen = not of.rules.character.actions[entry.action.name].lookup
+            return Overheard(of.label, deed, is_deed=True) if is_seen else None
+        return entry if entry.kind == "event" else None
+
+    def record(self, entry: Entry, of: Character, present: Present) -> None:
+        of.history.add(entry)
+        if (others := self.others(of, present)) and (heard := self.overheard(entry, of)):
+            for other in others:
+                other.history.add(heard)
