@@ -10,7 +10,13 @@ log = logging.getLogger(__name__)
 
 MAX_MESSAGE_CHARS = 600
 MAX_PROBLEMS_LISTED = 3
-EXTRAS = {"torch": "gpu", "transformers": "gpu", "librosa": "gpu", "matplotlib": "plot"}
+EXTRAS = {
+    "pocket_tts": "pocket",
+    "torch": "gpu",
+    "transformers": "gpu",
+    "librosa": "gpu",
+    "matplotlib": "plot",
+}
 
 
 class NamedError(Exception):

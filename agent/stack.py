@@ -14,6 +14,7 @@ from agent.recall.recaller import Recaller
 from agent.scenes.address import Addressing
 from agent.text.languages import identify
 from agent.text.spoken import as_spoken
+from agent.voices.growth import Growth
 from agent.voices.library import VoiceLibrary
 
 log = logging.getLogger(__name__)
@@ -27,11 +28,16 @@ class Stack(EngineSet):
         self.decider = Decider(self.llm, self.grounding)
         self.addressing = Addressing(self.llm, self.grounding)
         self.recaller = Recaller(self.grounding, self.cache_dir)
+        self.growth = Growth(self.library, self.tts, self.embedder, self.cache_dir)
         release_freed_memory()
         for role, model in self.models.items():
             log.info("%s: %s", role, model)
         for notice in self.notices:
             log.warning("%s", notice)
+
+    @property
+    def notices(self) -> list[str]:
+        return [*super().notices, *self.growth.notices]
 
     async def _start_speaking(self) -> None:
         await super()._start_speaking()
@@ -40,6 +46,7 @@ class Stack(EngineSet):
     async def close(self) -> None:
         if hasattr(self, "recaller"):  # starting may have failed
             self.recaller.lore.close()
+            self.growth.close()
         await super().close()
 
 

@@ -1,4 +1,4 @@
-"""What adapting a voice and naming a caller cost: `python -m benchmarks.voice_costs`."""
+"""What matching, adapting and naming cost: `python -m benchmarks.voice_costs`."""
 
 from __future__ import annotations
 
@@ -8,17 +8,20 @@ from contextlib import aclosing
 
 import numpy as np
 
-from agent.audio.acoustics import BANDS_HZ, PITCHES_HZ
+from agent.audio.acoustics import BANDS_HZ, PITCHES_HZ, Traits
 from agent.audio.adaptation import Adaptation
+from agent.engines.base import Voice
 from agent.engines.settings import EngineSettings
 from agent.engines.speaker.resemblyzer import HIDDEN, Resemblyzer
 from agent.engines.tts.piper.synthesizer import Piper
 from agent.runtime.scheduler import Ticket
+from agent.voices.library import VoiceLibrary
+from agent.voices.measures import Measures
 from agent.voices.profile import COPIES, Profile
 from sessions.persistence.db.voices import Enrolled, Person
 from sessions.speakers.directory import Directory
 
-ENROLLED, ROUNDS = 10_000, 40
+ENROLLED, LIBRARY, ROUNDS = 10_000, 1000, 40
 CLAUSE = "That sounds like a good idea."
 
 
@@ -34,6 +37,24 @@ def lookup() -> None:
         directory.identify(vector)
         times.append(1000 * (time.perf_counter() - began))
     print(f"Lookup among {ENROLLED}: median {np.median(times):.1f} ms, worst {max(times):.1f} ms")
+
+
+def match() -> None:
+    """The first one builds the table."""
+    random, times = np.random.default_rng(0), []
+    measures = [
+        Measures(
+            random.random(HIDDEN, np.float32),
+            Traits(random.random(len(PITCHES_HZ)) * 9, np.zeros(len(BANDS_HZ)), 99, 99),
+        )
+        for _ in range(LIBRARY)
+    ]
+    library = VoiceLibrary({Voice(str(n), "en"): m for n, m in enumerate(measures)}, centred=False)
+    for heard in measures[:ROUNDS]:
+        began = time.perf_counter()
+        library.nearest(heard, "en", None)
+        times.append(1000 * (time.perf_counter() - began))
+    print(f"Match among {LIBRARY}: median {np.median(times):.1f} ms, worst {max(times):.1f} ms")
 
 
 async def first_sound() -> None:
@@ -56,4 +77,5 @@ async def first_sound() -> None:
 
 if __name__ == "__main__":
     lookup()
+    match()
     asyncio.run(first_sound())

@@ -145,6 +145,15 @@ async def bounds(url: str, speakers: dict[str, Rows]) -> None:
     floor = np.mean([(vectors[a] @ vectors[b].T).mean() for a, b in alike])
     ceiling = np.mean([a @ b for own in vectors.values() for a, b in combinations(own, 2)])
     print(f"Cosine: another speaker of the same sex {floor:.3f}, the same speaker {ceiling:.3f}")
+    random = np.random.default_rng(0)
+    for size in (1, 3, 6, 12, len(speakers) - 1):  # with other speakers for a library
+        cosines = []
+        for name in list(speakers) * 20:
+            others = random.choice([each for each in speakers if each != name], size, replace=False)
+            heard, *rest = vectors[name]
+            nearest = max(others, key=lambda other: vectors[other].mean(axis=0) @ heard)
+            cosines.append((vectors[nearest] @ np.transpose(rest)).mean())
+        print(f"The nearest of {size} other speakers: {np.mean(cosines):.3f}")
 
 
 def sound_of(row: dict[str, Any]) -> Sound:

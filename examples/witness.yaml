@@ -32,7 +32,7 @@ knowledge:
 actions:
   confront:
     description: The detective shows her evidence that she lied.
-    examples: ["Explain this train ticket.", "I found this train ticket in your coat."]
+    examples: ["I found this train ticket in your coat.", "How do you explain this train ticket?"]
     parameters:
       properties:
         evidence: {enum_from: "$.evidence[*]"}

@@ -58,12 +58,15 @@ class LoadGate:
         turns = self._turns_s.setdefault(agent, deque(maxlen=MEASURED_TURNS))
         turns.append(self._counted_s - before)
 
+    def check_room(self, agent: str) -> None:
+        if not self._fits(agent, self._talking):
+            message = "This server could not answer one more caller in time. Try again soon."
+            raise NamedError("server_full", message)
+
     async def wait_for_room(self, agent: str = "") -> None:
         """In a rush it waits a moment, to see whether the calls just before it talk."""
         while not self._fits(agent, [*self._talking, *self._expected]):
-            if not self._fits(agent, self._talking):
-                message = "This server could not answer one more caller in time. Try again soon."
-                raise NamedError("server_full", message)
+            self.check_room(agent)
             await asyncio.sleep(POLL_S)
 
     def _fits(self, agent: str, others: list[Activity]) -> bool:

@@ -15,7 +15,7 @@ from agent.characters.library import AgentLibrary, LoadedAgent
 from agent.characters.rules import Rules
 from agent.engines.base import Threaded
 from agent.errors import NamedError
-from agent.runtime.scheduler import SCHEDULER
+from agent.runtime.scheduler import SCHEDULER, Ticket
 from agent.runtime.tasks import now
 from sessions.conversation.memory import PlayerMemory
 from sessions.load import LoadGate
@@ -27,6 +27,7 @@ from sessions.protocol.commands import Start
 from sessions.protocol.outbox import Outbox
 from sessions.resume import restore, snapshot_of
 from sessions.session import Admission, Session, Shared
+from sessions.speakers.cast import Cast, cast_of
 from sessions.speakers.tracker import Speaker
 
 log = logging.getLogger(__name__)
@@ -109,8 +110,10 @@ class Registry:
                 start = start.model_copy(update={"player": permissions.player})
             await asyncio.to_thread(_check_state, loaded.agent, start.state)
             memory = await self._memory(start, loaded)
+            self.gate.check_room(loaded.key)
+            cast = await self._cast(start, loaded)
             await self.gate.wait_for_room(loaded.key)
-            admission = Admission(token, permissions, memory=memory, notice=notice)
+            admission = Admission(token, permissions, memory=memory, notice=notice, cast=cast)
             session = Session(self._shared, loaded, start, outbox, admission)
             outbox.put(session.ready)
             call = self._admit(session, Lease(hash_of(token)) if resumable else None, dismissed)
@@ -143,6 +146,7 @@ class Registry:
             permissions.check_player(earlier.start.player)
         loaded = await self._agent(earlier.start.agent, permissions)
         memory = await self._memory(earlier.start, loaded)
+        cast = await self._cast(earlier.start, loaded)
         if holder := self.calls.get(key):
             holder.dismiss(superseded())
             await self.leave(holder, for_good=False)
@@ -153,7 +157,7 @@ class Registry:
             rival.dismiss(superseded())
         _, epoch, speaker = self._speakers.pop(key, (0, None, None))
         speaker = speaker if epoch == lease.epoch - 1 else None
-        admission = Admission(start.resume.token, permissions, saved, speaker, memory)
+        admission = Admission(start.resume.token, permissions, saved, speaker, memory, cast=cast)
         session = Session(self._shared, loaded, start.resuming(saved.start), outbox, admission)
         restore(session, saved, start.resume.seq, start.state)
         log.info("Call resumed", extra={"session_id": session.id})
@@ -202,6 +206,10 @@ class Registry:
             with suppress(NamedError):
                 for lost in leased.keys() - await self._store.renew(leased):
                     leased[lost].dismiss(superseded())
+
+    async def _cast(self, start: Start, loaded: LoadedAgent) -> Cast:
+        shared = self._shared
+        return await cast_of(loaded, start, shared.stack, shared.castings, Ticket("casting"))
 
     async def _memory(self, start: Start, loaded: LoadedAgent) -> PlayerMemory | None:
         shared, remembers = self._shared, any(m.memory for m in loaded.agent.members.values())

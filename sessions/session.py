@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import uuid
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, assert_never
 
 from agent.audio.adaptation import Manner
@@ -29,6 +29,7 @@ from sessions.listening.controller import ListeningController
 from sessions.load import Activity
 from sessions.permissions import Permissions
 from sessions.persistence import export
+from sessions.persistence.db.castings import CastingStore
 from sessions.persistence.db.memories import MemoryStore
 from sessions.persistence.snapshot import Snapshot
 from sessions.protocol import commands, events
@@ -37,6 +38,7 @@ from sessions.replying.game_events import happened
 from sessions.replying.requests import Rank, ReplyRequest
 from sessions.replying.scheduler import ReplyScheduler
 from sessions.settings import Limits, TurnSettings
+from sessions.speakers.cast import Cast
 from sessions.speakers.enrolments import Enrolments
 from sessions.speakers.people import People
 from sessions.speakers.reply_voice import ReplyVoice
@@ -55,6 +57,7 @@ class Shared:
     turns: TurnSettings
     limits: Limits
     memories: MemoryStore | None = None
+    castings: CastingStore | None = None
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,7 @@ class Admission:
     speaker: Speaker | None = None  # if this process still remembers them
     memory: PlayerMemory | None = None
     notice: str | None = None
+    cast: Cast = field(default_factory=Cast)
 
 
 class Session:
@@ -93,7 +97,7 @@ class Session:
             guard.check(state, given := guard.completed(state, start.state))
             state = given
         self.game = GameState(state, shared.limits, guard)
-        self.characters = Characters(loaded.agent, start, stack)
+        self.characters = Characters(loaded.agent, start, stack, admission.cast.manners)
         self._scene = Scene(self.characters, self.game, stack.addressing)
         speaker = Speaker()
         if saved and saved.manner and saved.manner.voice in stack.library.voices:
@@ -128,6 +132,7 @@ class Session:
             notices=[
                 *stack.notices,
                 *self.voice.notices,
+                *admission.cast.notices,
                 *filter(None, [loaded.notice, admission.notice]),
             ],
             agent=loaded.name,
@@ -276,7 +281,7 @@ class Session:
         if wanted.voice:
             self.voice.allow(wanted.voice, consent=consent)
             self.start = self.start.model_copy(update={"voice": wanted.voice, "consent": consent})
-            own.voice = wanted.voice
+            own.voice, own.cast = wanted.voice, None
         if wanted.turn_detection not in (None, self.start.turn_detection):
             await self.caller.set_manual(wanted.turn_detection == "manual")
             self.start = self.start.model_copy(update={"turn_detection": wanted.turn_detection})

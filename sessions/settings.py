@@ -21,7 +21,7 @@ class TurnSettings(BaseModel):
     quick_end_ms: int = Field(320, ge=64, le=10_000)
     end_after_ms: int = Field(928, ge=64, le=10_000)
     patient_end_ms: int = Field(1800, ge=64, le=10_000)
-    action_hold_ms: int = Field(700, ge=0, le=10_000)
+    action_hold_ms: int | None = Field(None, ge=0, le=10_000)  # None: by how the turn ends
     barge_in_ms: int = Field(128, ge=32)
     stall_ms: int = Field(1000, ge=100)
     next_action_ms: int = Field(500, ge=0, le=10_000)

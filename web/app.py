@@ -24,7 +24,7 @@ from web.api.players import player_memories
 from web.api.speech import speech
 from web.api.tokens import mint_token
 from web.api.transcriptions import transcriptions
-from web.api.voices import enrol_voice, forget_voice, list_voices, own_voices
+from web.api.voices import enrol_voice, forget_voice, list_voices, own_voices, voice_sample
 from web.service import Service
 from web.sockets.realtime.secrets import create_secret
 from web.sockets.realtime.socket import realtime
@@ -70,7 +70,7 @@ def ready(service: Service) -> Response:
             "load": round(service.registry.gate.load, 2),
             "engines": stack.models,
             "notices": stack.notices,
-            "voices": stack.library.described(),
+            "voices": stack.library.described(stack.library.first),
             "default_agent": service.agents.default,
             "needs_token": service.settings.api_key is not None,
         }
@@ -107,6 +107,7 @@ def create_app(service: Service) -> Starlette:
             Route("/v1/voices", enrol_voice, methods=["POST"]),
             Route("/v1/voices/mine", own_voices, methods=["GET", "DELETE"]),
             Route("/v1/voices/{voice}", forget_voice, methods=["DELETE"]),
+            Route("/v1/voices/{voice}/sample", voice_sample),
             Route("/v1/players/{player:path}/memories", player_memories, methods=["GET", "DELETE"]),
             Route("/v1/calls/{session_id}/state", patch_state, methods=["PATCH"]),
             WebSocketRoute("/v1/talk", talk),

@@ -14,6 +14,7 @@ from agent.runtime.tasks import now, speculate
 from agent.stack import Stack
 from sessions.backend import Backend
 from sessions.persistence.db.calls import CallStore
+from sessions.persistence.db.castings import CastingStore
 from sessions.persistence.db.database import Database
 from sessions.persistence.db.memories import MemoryStore
 from sessions.persistence.db.state_patches import PatchStore
@@ -55,7 +56,8 @@ class Service:
         await self.people.start()
         if self.people.directory.scale is None:
             log.warning("Nobody is recognised until `antiphon voices calibrate` has been run.")
-        shared = Shared(stack, self.people, settings.turns, settings, self.memories)
+        castings = CastingStore(self.database)
+        shared = Shared(stack, self.people, settings.turns, settings, self.memories, castings)
         store = CallStore(self.database, settings.resume_window_s)
         self.registry = Registry(shared, self.agents, store)
         self.backend = Backend(self.registry, PatchStore(self.database), settings)

@@ -44,6 +44,7 @@ class Manner:
 
     voice: str
     adaptation: Adaptation | None = None
+    is_cast: bool = False  # it is a character's own, and holds nothing of a caller
 
 
 def semitones_between(one: Traits, other: Traits) -> float:

@@ -24,6 +24,7 @@ CATALOGUED = {
 
 _MACRO = re.compile(r"\{\{(?:[^{}]|\{\{[^{}]*\}\})*\}\}")
 _QUOTED = re.compile(r'["“「]([^"“”「」]+)["”」]')
+_CODE = re.compile(r"(?s)```.*?```")
 _NARRATION = re.compile(r"\*[^*]*\*|<[^<>]*>|!\[[^\]]*\]\([^)]*\)")
 
 
@@ -57,7 +58,7 @@ class Conversion:
             "": card.description,
         }
         texts = [lead + text for lead, part in parts.items() if (text := self._text(part))]
-        kept, rest, room = [], [], MAX_INSTRUCTION_CHARS
+        kept, rest, room = list[str](), list[str](), MAX_INSTRUCTION_CHARS
         for line in "\n".join(texts).split("\n"):
             for piece in [line] if len(line) <= room else sentences_of(line):
                 room -= len(piece)
@@ -125,7 +126,9 @@ class Conversion:
 
 def _spoken(prose: str) -> str:
     """What is in quotation marks, or else what is not narrated, in as many sentences as fit."""
-    quoted = [re.sub(r",$", ".", each.strip()) for each in _QUOTED.findall(prose)]
+    prose = _CODE.sub(" ", prose)
+    marked = (each.strip() for each in _QUOTED.findall(prose))
+    quoted = [re.sub(r",$", ".", each) for each in marked if re.search(r"\W$", each)]  # no titles
     words = " ".join(quoted).replace("*", "") or _NARRATION.sub(" ", prose)
     sentences = sentences_of(" ".join(words.split()))
     ends = accumulate(len(each) + 1 for each in sentences)

@@ -1,6 +1,7 @@
 # What the speaker is told where the author gave no line. Model-written.
 whole: # each is all that there is to say
   done: "You have just done this: {deed}."
+  granted: "Confirm that you do this for them: {order}"
   refused: "You cannot do this now: {deed}."
   bound: You cannot do that, as the {limit} for {argument} is {value}.
   unknown: You have no "{value}".
@@ -9,12 +10,11 @@ whole: # each is all that there is to say
   too_many: You can do only {most} at a time, not {times}. Ask how many they want.
   busy: You were busy with their last request, so they must ask again.
   which: "Ask which they want: {options}."
-  missing: "For {deed}, ask them for this: {about}."
+  missing: "To {deed}, you must ask a question, to learn their {about}."
   failed: "This did not work: {deed}. The reason: {reason}."
   result: "The outcome of {deed}: {text}"
   again: "You were about to say {text}, which is wrong. {why} Answer without it."
   # For a turn of each kind that leads to no action.
-  undo: There is nothing to take back.
   refusal: &nothing You do nothing, as they wish.
   retracted: *nothing
   later: &later You cannot do things later. They must ask when the time comes.
@@ -24,6 +24,7 @@ open: # each goes with an answer to the caller
   bare_result: "Now answer what they said: {text}"
   fields: "Do not answer yet. Write as JSON how you react to what they have just said. {fields}"
   request: You take no action. If they only want you to talk, do. Otherwise say that you cannot.
+  undo: You do nothing, and there is nothing to take back.
   correction: You change nothing. Do not say that you do.
 
 task: >-
@@ -37,9 +38,13 @@ examples:
   - {who: florist, heard: A rose for my aunt., cue: done, with: {deed: sell item rose and count 1}, line: "One rose for your aunt, there you are!"}
   - {who: porter, heard: "Ring the bell when the coach comes.", cue: later, line: I don't take orders in advance. Tell me when it's here.}
   - {who: robot, heard: Raise the shields., cue: refused, with: {deed: raise shields}, line: I cannot raise the shields at present.}
-  - {who: florist, heard: I'd like a delivery., cue: missing, with: {deed: book_delivery, about: The date of delivery}, line: Of course! For which day?}
+  - {who: florist, cue: missing, with: {deed: book_delivery, about: "date. Of delivery, as YYYY-MM-DD"}, line: Which day shall I bring them?}
+  - {who: porter, cue: missing, with: {deed: carry_bags, about: room number}, line: And what's the room number?}
   - {who: porter, heard: "Take my trunk up... no, leave it.", cue: refusal, line: Suits me. It stays where it is.}
   - {who: florist, heard: Send six lilies to Elm Street., cue: result, with: {deed: order, text: '"Lilies are sold out. Suggest the market on Friday."'}, line: "I'm out of lilies, I'm afraid. Do try the market on Friday."}
-  - {who: robot, heard: Plot a course., cue: which, with: {options: Vega or Rigel}, in: de, line: "Wohin soll es gehen, nach Vega oder Rigel?"}
+  - {who: robot, cue: which, with: {options: Vega or Rigel}, in: de, line: "Wohin soll es gehen, nach Vega oder Rigel?"}
   - {who: porter, heard: Call a cab and fetch my coat., said: Cab's on its way., cue: rest, with: {deed: fetch item coat}, line: One thing at a time. Ask me again about the coat.}
+  - {who: florist, heard: "Don't trim the stems, they're better long.", cue: refusal, line: "I'll leave them be, then."}
+  - {who: florist, cue: granted, with: {order: can i have six red tulips with some ferns}, line: "Certainly, six red tulips with ferns."}
+  - {who: porter, cue: granted, with: {order: take my bags up to room 4}, line: "Right, up they go to room 4."}
   - {who: robot, cue: done, with: {deed: set course target Earth}, line: Course set for Earth.}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -39,6 +39,9 @@ PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 Name = Annotated[str, StringConstraints(pattern=r"^[\w][\w .'’-]*$", max_length=64)]
 Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
+Years = Annotated[int, Field(ge=1)]
+Semitones = Annotated[float, Field(ge=-6, le=6)]
+Speed = Annotated[float, Field(ge=0.7, le=1.4)]
 LiveSchema = Annotated[JsonObject, AfterValidator(lambda schema: prepare(schema, live=True))]
 
 
@@ -165,6 +168,15 @@ class Sample(_Part):
     reply: Line
 
 
+class VoiceDescription(_Part):
+    """What is left out of `sex` and `age` is inferred from the instructions."""
+
+    sex: Literal["female", "male"] | None = None
+    age: Literal["child", "young", "adult", "middle-aged", "old", "elderly"] | Years | None = None
+    pitch: Literal["low", "medium", "normal", "high"] | Semitones | None = None
+    pace: Literal["slow", "medium", "normal", "fast"] | Speed | None = None
+
+
 class CharacterDefinition(_Part):
     instructions: str = Field(min_length=1, max_length=MAX_INSTRUCTION_CHARS)
     aliases: list[Phrase] = Field([], max_length=16)  # other names that it answers to
@@ -181,8 +193,9 @@ class CharacterDefinition(_Part):
     actions: dict[Name, ActionDefinition] = Field({}, max_length=64)
     max_actions: int = Field(1, ge=1, le=MAX_ACTIONS)
     fields: dict[Name, LiveSchema] = Field({}, max_length=16)
-    voice: Phrase | None = None
+    voice: Phrase | VoiceDescription | None = None
     language: Language | None = None
+    speaks: list[Language] = Field([], max_length=8)  # addressed in another, it keeps to the first
     hotwords: list[Phrase] = Field([], max_length=200)
     pronunciations: dict[Phrase, Phrase] = Field({}, max_length=1000)
 
@@ -212,6 +225,9 @@ class CharacterDefinition(_Part):
         given = [each.replace("_", " ") for each in (*self.aliases, name, *name.split(), role)]
         return [each for each in dict.fromkeys(given) if each]
 
+    def answers_in(self, heard: str) -> str:
+        return heard if not self.speaks or heard in self.speaks else self.speaks[0]
+
     def visible(self, state: dict[str, Any]) -> dict[str, Any]:
         return {key: state[key] for key in state if self.sees is None or key in self.sees}
 
@@ -239,13 +255,20 @@ class AgentDefinition(CharacterDefinition):
         """Everyone who can speak. The first is addressed at the start; None is the agent itself."""
         members: dict[str | None, CharacterDefinition] = {None: self} if self.instructions else {}
         for name, part in self.characters.items():
-            unset = {"max_actions", "memory"} - part.model_fields_set
+            unset = {"max_actions", "memory", "speaks"} - part.model_fields_set
             inherited = {key: getattr(self, key) for key in unset}
             knowledge = [source for source in self.knowledge if source.shared] + part.knowledge
             inherited["pronunciations"] = self.pronunciations | part.pronunciations
             inherited["aliases"] = [name, *part.aliases]
             members[name] = part.model_copy(update=inherited | {"knowledge": knowledge})
         return members
+
+    @property
+    def languages(self) -> set[str]:
+        """That its characters are declared to answer in."""
+        members = self.members.values()
+        single = {each.language or self.language or "" for each in members if not each.speaks}
+        return single.union(*(each.speaks for each in members)) - {""}
 
     @property
     def first_state(self) -> dict[str, Any]:

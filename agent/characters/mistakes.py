@@ -20,7 +20,7 @@ from agent.errors import NamedError
 
 MODELS: tuple[type[BaseModel], ...] = (
     definition.AgentDefinition, definition.ActionDefinition, definition.Source, definition.Rule,
-    definition.Sample, Case,
+    definition.Sample, definition.VoiceDescription, Case,
 )  # fmt: skip
 HINTS = {
     "missing": "Add it",
@@ -87,6 +87,14 @@ def _in_agent(document: Any, file: Path, voices: Collection[str]) -> Iterator[Fi
         yield from _described(error)
     except NamedError as error:
         yield ("state",), error.message, "Narrow the path, or the state"
+
+
+def languages_in(file: Path) -> set[str]:
+    """That a sound agent file declares."""
+    try:
+        return load_agent(file).languages
+    except NamedError:
+        return set()
 
 
 def _in_lines(file: Path) -> Iterator[Mistake]:

@@ -31,8 +31,9 @@ def loose_ends(agent: AgentDefinition, voices: Collection[str]) -> Iterator[Find
         if at and part.state:
             hint = "Move its keys to the agent's state, and choose what it sees with `sees`"
             yield (*at, "state"), "state: a character has no state of its own", hint
-        if voices and part.voice and part.voice not in (known := (*voices, *CALLERS_OWN)):
-            hint = guess(part.voice, known) or f"Use one of {', '.join(known[:20])}"
+        model = part.voice.partition(":")[0] if isinstance(part.voice, str) else None
+        if voices and model and model not in (known := (*voices, *CALLERS_OWN)):
+            hint = guess(model, known) or f"Use one of {', '.join(known[:20])}"
             yield (*at, "voice"), f"voice: this configuration has no {part.voice!r}", hint
         used: list[tuple[Place, str, Collection[str]]]
         used = [(("sees",), key, state.keys()) for key in part.sees or ()]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -93,7 +94,8 @@ def fill(line: str, values: dict[str, Any]) -> str:
         return value
 
     filled = PLACEHOLDER.sub(lambda match: spoken(value_of(match[1])), line)
-    return " ".join(filled.split()).replace(" ,", ",").replace(" .", ".")[:MAX_LINE_CHARS]
+    filled = " ".join(filled.split()).replace(" ,", ",").replace(" .", ".")
+    return re.sub(r"(?<=\w[.!?])\.(?!\.)", "", filled)[:MAX_LINE_CHARS]  # a value's own mark
 
 
 def with_player(text: str, name: str | None, *, aloud: bool = False) -> str:

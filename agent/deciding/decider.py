@@ -10,7 +10,7 @@ from agent.characters.scripted import CUES, Script, cue
 from agent.conversation.context import Context
 from agent.deciding.evidence import Evidence
 from agent.deciding.fast_path import plain_requests
-from agent.deciding.judge import Judge, needs_restating
+from agent.deciding.judge import FAR, Judge, needs_restating
 from agent.deciding.plan import Kind, Plan, Request
 from agent.deciding.ranking import rank, shortlist
 from agent.deciding.reader import Reader
@@ -48,7 +48,7 @@ class Decider:
             steps["reader"] = reader.written
             steps["judge"] = [*judge.remarks, *(str(each.action) for each in requests)]
         if not requests:
-            plan = _without_request(kind, context, moves)
+            plan = _without_request(kind, context, moves, max(scores.values()))
         elif trigger.may_act:
             plan = await asyncio.to_thread(review, requests, context, moves, script)
         else:
@@ -57,9 +57,11 @@ class Decider:
         return replace(plan, kind=kind, steps=steps, scores=scores)
 
 
-def _without_request(kind: Kind, context: Context, moves: Moves) -> Plan:
+def _without_request(kind: Kind, context: Context, moves: Moves, nearest: float) -> Plan:
     """A request that lacks a value outlasts a question on the side."""
     pending = context.pending
     if kind is Kind.QUESTION and pending and missing(moves.all[pending.name], pending.args):
         return Plan(unfinished=pending)
-    return Plan(lines=(cue(kind),) if kind in CUES else ())
+    told = cue(kind) if kind in CUES else None
+    # Far from every action, a "no" or an "if" is only talk, and wants an answer.
+    return Plan(lines=(told,) if told and (told.is_open or pending or nearest >= FAR) else ())

@@ -20,6 +20,7 @@ from agent.deciding.values.dates import duration_in, read_dates
 from agent.deciding.values.meanings import Meanings
 from agent.deciding.values.mentions import Mention, find, folded_words, found_in, sounding_like
 from agent.deciding.values.numbers import read_numbers, whole
+from agent.text.clauses import sentences_of
 from agent.text.names import MAX_NAME_CHARS
 
 SYNONYM = 0.6  # the likeness of a word to a value that it stands for, as "beer" does for "ale"
@@ -165,6 +166,11 @@ class Evidence:
                 if slot.required or found_in(folded_words(spoken(written)), self._text)
                 else None
             )
+        kept = [each for each in sentences_of(written) if await self._is_said(each, slot, move)]
+        return written if kept == sentences_of(written) != [] else " ".join(kept) or None
+
+    async def _is_said(self, written: str, slot: Slot, move: Move) -> bool:
+        """Of one sentence of a text, since a model goes on with a message in its own words."""
         content = set(await self._content(written))  # a rare name may count as none
         words, earlier = (
             content or set(folded_words(written)),
@@ -178,7 +184,7 @@ class Evidence:
         is_generic = said <= found_in(words, f"{move.name} {slot.name}") or found_in(
             words - said, about
         )
-        return written if 2 * len(said) >= len(words) and not is_generic else None
+        return 2 * len(said) >= len(words) and not is_generic
 
     async def _number(self, written: float, slot: Slot, move: Move, slots: list[Slot]) -> Any:
         said = self._numbers(self._text)

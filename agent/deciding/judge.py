@@ -133,7 +133,9 @@ class Judge:
         others = [move for move in among if move is not chosen]
         last = {call.action.name for call in self._done}
         if is_brief(self._context) and scores[chosen.name] < FAR and chosen.name not in last:
-            return [move for move in others if move.name in last]  # it can only go on with these
+            # The words are like another action, or else can only go on with the last.
+            like = [move for move in others if scores[move.name] >= NEAR]
+            return like or [move for move in others if move.name in last]
         lead = {move.name: scores[move.name] - scores[chosen.name] for move in others}
         ahead = [m for m in others if lead[m.name] >= AHEAD and scores[m.name] >= NEAR]
         if self._lacks(first):

@@ -95,7 +95,7 @@ def _question(request: Request, moves: Moves, script: Script) -> Line | Cue | No
         slot = slots[0]
         legal = next((s.values for s in slots_of(move.legal or {}) if s.name == slot.name), [])
         fitting = [each for each in request.options.get(slot.name, []) if each in legal]
-        about = slot.description or spoken(slot.name)
+        about = ". ".join(filter(None, [spoken(slot.name), slot.description]))
         return script.question(action, move.definition, about, fitting or legal)
     if move.definition.confirm and not request.is_confirmed:
         return script.authored(move.definition.confirm, move.definition, action.args)

@@ -7,14 +7,13 @@ Every method that computes is a coroutine. An engine in this process hands the w
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Callable, Collection, Mapping, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Literal
 
 import numpy as np
 
-from agent.audio.acoustics import Traits
 from agent.audio.adaptation import Adaptation
 from agent.audio.pcm import Samples, Sound
 from agent.errors import NamedError
@@ -178,6 +177,7 @@ class Voice:
     language: str
     name: str = ""  # for people, if the id is not
     accent: str = ""
+    licence: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,6 +191,7 @@ class TimedSound(Sound):
 
 class Synthesizer(Engine):
     voices: Sequence[Voice]  # known after `start`; the first is the default
+    is_multilingual = False  # each voice can read any language
 
     @abstractmethod
     def speak(
@@ -201,6 +202,16 @@ class Synthesizer(Engine):
     @abstractmethod
     async def sample(self, voice: str) -> Sound:
         """Several seconds of a voice, to compare callers with."""
+
+    def version_of(self, voice: str) -> str:
+        """What is measured of one of `more_voices` is kept until this changes."""
+        return self.model
+
+    async def more_voices(self, language: str | None = None) -> AsyncIterator[Voice | str]:
+        """Those that the start does not wait for, or else a language's. Text is a notice."""
+        none: tuple[Voice, ...] = ()
+        for voice in none:
+            yield voice
 
 
 @dataclass(frozen=True)
@@ -225,7 +236,8 @@ class AdaptingSynthesizer(Synthesizer):
     """One that cannot clone, but can bend its voices."""
 
     @abstractmethod
-    def adapt(self, voice: str, caller: Traits) -> Adaptation: ...
+    def sample_text(self, voice: str) -> str:
+        """What `sample` says, which tells the voice's pace."""
 
     @abstractmethod
     def speak_adapted(

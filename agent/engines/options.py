@@ -45,6 +45,10 @@ class EngineOptions(BaseModel):
         """Of a synthesiser, if they are known before it has started."""
         return ()
 
+    def lacks_voice_for(self, language: str) -> bool:
+        """Of a synthesiser, if that is known before it has started."""
+        return False
+
 
 @dataclass(frozen=True)
 class EngineSpec:

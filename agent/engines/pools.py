@@ -124,7 +124,7 @@ class ChatPool(Pool[ChatModel], ChatModel):
 class SynthesizerPool(Pool[Synthesizer], Synthesizer):
     async def start(self) -> None:
         await super().start()
-        self.voices = self.first.voices
+        self.voices, self.is_multilingual = self.first.voices, self.first.is_multilingual
 
     def speak(
         self, text: str, voice: str, ticket: Ticket, mood: str | None = None

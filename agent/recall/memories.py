@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from agent.characters.rules import Action, closed_object
 from agent.characters.schemas import checked_json
 from agent.characters.scripted import spoken_action
 from agent.characters.state import as_text
-from agent.conversation.history import Memory
+from agent.conversation.history import ActionCall, CallerTurn, Entry, GameEvent, Memory, Overheard
 from agent.deciding.values.mentions import folded_words
 from agent.engines.base import ChatModel, Message
 from agent.recall.index import Index, Query
@@ -26,6 +27,7 @@ from agent.text.names import MAX_NAME_CHARS, names_within
 MAX_MEMORY_CHARS = 400
 MAX_SENTENCES = 20  # of one turn
 MAX_RECALLED = 3
+LATEST_ENTRIES = 4
 LEAST_WORDS = 3  # fewer state nothing, unless they answer a question
 NEAR_BEST = 0.75
 SAME_MATTER = 0.6  # likeness from which a newer memory may replace an older one
@@ -71,6 +73,17 @@ def of_turn(text: str, asked: str, at: float, *, acted: bool) -> list[Memory]:
         Memory(_id_of(text), "told", text[:MAX_MEMORY_CHARS], at + number / 1000, _unread(text))
         for number, text in enumerate(kept)
     ]
+
+
+def of_history(history: Sequence[Entry]) -> Iterator[Memory]:
+    """Without the latest entries, which the model heeds anyway."""
+    for entry, following in pairwise(history[: 1 - LATEST_ENTRIES]):
+        if isinstance(entry, GameEvent):
+            yield of_event(entry.description, 0)
+        elif isinstance(entry, CallerTurn):
+            yield from of_turn(entry.text, "", 0, acted=isinstance(following, ActionCall))
+        elif isinstance(entry, Overheard) and not (entry.is_deed or ends_question(entry.what)):
+            yield of_event(entry.text.strip("()"), 0)
 
 
 def _unread(text: str) -> str | None:

@@ -49,9 +49,12 @@ class Recaller:
         sources = context.character.knowledge
         lore = await self.lore.get(sources) if sources else None
         kept = await context.memories() if context.memories else []
+        name, recent = memories.name_in(kept), kept[-RECENT_MEMORIES:]
+        # Far back in a call, a small model overlooks what it was told unless that is quoted.
+        ids = {each.id for each in kept}
+        kept += [each for each in memories.of_history(context.history) if each.id not in ids]
         texts = [each.text for each in kept]
         vectors = await self._encoder.encode(texts, ticket) if self._encoder else {}
-        name = memories.name_in(kept)
         sentences = sentences_of(context.topic)[-MAX_SENTENCES:]
         if not ((context.trigger.entry or context.trigger.talk) and sentences and (lore or kept)):
             return Recalled(name=name)
@@ -63,7 +66,7 @@ class Recaller:
         found = await asyncio.to_thread(memories.bearing_on, query, kept, vectors, least)
         if asks and not (found or passages):
             said = " ".join(each.text for each in context.history if isinstance(each, CallerTurn))
-            found = [each for each in kept[-RECENT_MEMORIES:] if each.text not in said]
+            found = [each for each in recent if each.text not in said]
         return Recalled(tuple(passages), tuple(memories.renamed(m, name) for m in found), name)
 
     async def _passages(

@@ -23,7 +23,7 @@ def opening(*, plain: bool) -> list[Message]:
     for each in CUE_TEXTS["examples"]:
         who, told = CUE_TEXTS["characters"][each["who"]], cue(each["cue"], **each.get("with", {}))
         chat.append(
-            _asked(who, each.get("heard", ""), each.get("said", ""), [told], each.get("in", "en"))
+            _asked(who, each.get("heard", ""), each.get("said", ""), [told], each.get("in"))
         )
         line = each["line"]
         chat.append(Message("assistant", line if plain else as_text({SPEECH_KEY: line})))
@@ -34,12 +34,14 @@ def messages(
     context: Context, cues: Sequence[Cue], heard: str = "", said: str = "", *, plain: bool
 ) -> list[Message]:
     who = with_player(context.character.instructions, None)[:MAX_INSTRUCTION_CHARS]
-    return [*opening(plain=plain), _asked(who, heard, said, cues, context.language)]
+    is_told = context.language != "en" or context.character.speaks
+    asked = _asked(who, heard, said, cues, context.language if is_told else None)
+    return [*opening(plain=plain), asked]
 
 
-def _asked(who: str, heard: str, said: str, cues: Sequence[Cue], language: str) -> Message:
+def _asked(who: str, heard: str, said: str, cues: Sequence[Cue], language: str | None) -> Message:
     lines = [" ".join(who.split())]
-    lines += [f"Speak {language_name(language)}."] if language != "en" else []
+    lines += [f"Speak {language_name(language)}."] if language else []
     lines += [f"They said: {as_text(heard)}"] if heard else []
     lines += [f"You have already said: {as_text(said)}"] if said else []
     lines += [f"Get across: {' '.join(each.text for each in cues)}"] if cues else []

@@ -47,6 +47,12 @@ class ReplyGenerator:
     def language(self) -> str:
         return self._context.language
 
+    @property
+    def spoken_language(self) -> str:
+        """A line that the game gave is not translated."""
+        is_given = self._context.trigger.line is not None
+        return (is_given and self._context.character.language) or self.language
+
     async def clauses(self) -> AsyncGenerator[str]:
         await self._decide()
         if self._moves.fields:
@@ -56,7 +62,10 @@ class ReplyGenerator:
             yield DECIDED
             outcomes = await self.outcomes
             self.trace.refused = {o.action.name: o.obstacle.reason for o in outcomes if o.obstacle}
-        parts = [*lines_for(outcomes, self._context.character, self._script), *self.plan.lines]
+        is_all = self.plan.steps.get("fast_path") and not self.plan.lines
+        order = self._context.trigger.text if is_all else ""
+        deeds = lines_for(outcomes, self._context.character, self._script, order)
+        parts = [*deeds, *self.plan.lines]
         cues = tuple(dict.fromkeys(part for part in parts if isinstance(part, Cue)))
         lines = [await self._translated(part) for part in parts if isinstance(part, Line)]
         self.is_authored = bool(parts) and not cues
@@ -77,8 +86,9 @@ class ReplyGenerator:
         entries = (context.trigger.entry, *reversed(context.history))
         said = [entry.text for entry in entries if isinstance(entry, CallerTurn)]
         language = await asyncio.to_thread(identify, said[:TURNS_FOR_LANGUAGE], context.language)
-        self._context = context = replace(context, language=language)
-        self._script = Script(language, context.character.language)
+        context = replace(context, language=language)  # as the caller's words are read
+        self._context = replace(context, language=context.character.answers_in(language))
+        self._script = Script(self.language, context.character.language)
         if context.trigger.line is None:
             decider = self._stack.decider
             self.plan = await decider.plan(context, self._moves, self._script, self._ticket)
@@ -90,7 +100,10 @@ class ReplyGenerator:
         context, began = self._context, now()
         result = entry if isinstance(entry := context.trigger.entry, ActionResult) else None
         cues = cues or ((cue_for(result, context),) if result else ())
-        is_plain, is_silent = bool(self.plan.steps.get("fast_path")), not said
+        is_plain, is_silent = (
+            bool(self.plan.steps.get("fast_path") or self.plan.unfinished),
+            not said,
+        )
         brief = Brief(context, self._moves, cues=cues, said=said, is_plain=is_plain)
         # A deed or its result may call for lore, such as on a letter that is shown.
         if self.plan.actions or result or not brief.is_only_cues:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -25,8 +26,9 @@ class Outcome:
 
 
 def lines_for(
-    outcomes: Sequence[Outcome], character: CharacterDefinition, script: Script
+    outcomes: Sequence[Outcome], character: CharacterDefinition, script: Script, order: str = ""
 ) -> Iterator[Line | Cue]:
+    """`order` is the caller's words, if they asked for just these actions and nothing else."""
     before: Line | Cue | None = None
     done: list[str] = []
     for outcome in outcomes:
@@ -49,8 +51,15 @@ def lines_for(
         elif line.text and outcome.ok and not (outcome.obstacle or action.undoes):
             yield script.default("another")
         before = line
-    if done:
+    if order and len(done) == len(outcomes) == 1:
+        yield granted(order)
+    elif done:
         yield cue("done", deed="; ".join(done))
+
+
+def granted(order: str) -> Cue:
+    """The model can read this while it is spoken. Partial transcripts differ most in punctuation."""
+    return cue("granted", order=re.sub(r"[,.!?](?!\d)", "", order).lower())
 
 
 def cue_for(result: ActionResult, context: Context) -> Cue:

@@ -11,7 +11,6 @@ from typing import Any
 
 from agent.characters.definition import AgentDefinition
 from agent.characters.rules import Rules
-from agent.characters.scripted import cue, spoken_action
 from agent.conversation.context import Context, Trigger
 from agent.conversation.history import CallerTurn
 from agent.deciding.fast_path import begun_request
@@ -20,10 +19,12 @@ from agent.engines.base import Message, PlainChatModel
 from agent.errors import NamedError
 from agent.recall.memories import name_prompt
 from agent.replies import cue_prompt
+from agent.replies.outcomes import granted
 from agent.replies.prompt import Brief, messages
 from agent.runtime.scheduler import Priority, Ticket
 from agent.scenes.address import address_prompt
 from agent.stack import Stack
+from agent.voices.casting import person_prompt
 
 MAX_HEADS = 8
 
@@ -32,15 +33,16 @@ async def prefill(stack: Stack, context: Context, ticket: Ticket) -> None:
     """In the order in which a turn needs them, since the next words cancel this."""
     moves, llm = await context.moves(), stack.llm
     plain = isinstance(llm, PlainChatModel)
-    if action := await asyncio.to_thread(begun_request, context, moves):
-        if moves.all[action.name].definition.say is None:
-            done = cue("done", deed=spoken_action(action))
-            await llm.prefill(cue_prompt.messages(context, [done], plain=plain), ticket)
+    text = context.trigger.text
+    begun = await asyncio.to_thread(begun_request, context, moves)
+    if begun and moves.all[begun.name].definition.say is not None:
         return
-    if moves.all and not context.trigger.text:
-        await llm.prefill(cue_prompt.messages(context, [], plain=plain), ticket)
+    if begun or (moves.all and not text):
+        await llm.prefill(cue_prompt.messages(context, [granted(text)], plain=plain), ticket)
+    if begun:
+        return
     if moves.all:
-        await llm.prefill(for_kind(context.last_answer.speech, context.trigger.text), ticket)
+        await llm.prefill(for_kind(context.last_answer.speech, text), ticket)
     brief = Brief(context, moves, await stack.recaller.recall(context, moves, ticket))
     await llm.prefill(await asyncio.to_thread(messages, brief, plain=plain), ticket)
     if moves.all:
@@ -57,7 +59,8 @@ async def keep_head(stack: Stack, rules: Rules, state: dict[str, Any], language:
 async def read_heads(stack: Stack, agents: Iterable[AgentDefinition]) -> None:
     plain = isinstance(stack.llm, PlainChatModel)
     cues = [*cue_prompt.opening(plain=plain), Message("user", "")]
-    for opening in (for_kind(), cues, for_order(), for_wish(), name_prompt(), address_prompt()):
+    rarer = (for_order(), for_wish(), name_prompt(), address_prompt())
+    for opening in (person_prompt(), for_kind(), cues, *rarer):
         with suppress(NamedError):
             await stack.llm.prefill(opening, _shared())
     members = ((agent, each) for agent in agents for each in agent.members.values())

@@ -63,7 +63,8 @@ class Reply:
     ) -> None:
         self.id = f"reply_{uuid.uuid4().hex[:16]}"
         self.context = context
-        self.manner = manner
+        self.manner = self.asked_manner = manner
+        self.notice: str | None = None  # that its voice is of another language
         self.generator = ReplyGenerator(stack, context, ticket, is_spoken=audio_out is not None)
         self.failure: NamedError | None = None
         self.written: asyncio.Future[str] = asyncio.Future()  # all its words, ahead of their sound
@@ -106,6 +107,8 @@ class Reply:
     async def _speak(self) -> None:
         try:
             while (text := await self._clauses.get()) is not None:
+                if self.audio_out:
+                    self._suit_language()
                 if self.audio_out is None or text == DECIDED:
                     await self._pieces.put(Clause(text, ms=0))
                 else:
@@ -113,10 +116,19 @@ class Reply:
         except Exception as error:
             raise named(error, "synthesiser") from None
 
+    def _suit_language(self) -> None:
+        """Only the words show which language a typed turn, or `speaks`, has led to."""
+        stack, language = self._stack, self.generator.spoken_language
+        voice = stack.library.voices.get(self.manner.voice)
+        if not stack.growth.speaks(language):
+            self.notice = stack.growth.notice_for(language)
+        elif voice and voice.language != language and not stack.tts.is_multilingual:
+            self.manner = Manner(stack.library.alike(voice.id, language))
+
     async def _synthesize(self, clause: Clause, audio_out: OutputFormat) -> None:
         began, seconds = now(), 0.0
         resampler, respelt = None, self.context.character.pronunciations
-        clause.spoken = as_spoken(clause.text, self.generator.language, respelt)
+        clause.spoken = as_spoken(clause.text, self.generator.spoken_language, respelt)
 
         async def put(samples: Samples) -> None:
             await self._pieces.put(encode(samples, audio_out.encoding))
@@ -145,12 +157,13 @@ class Reply:
 
     def _sounds(self, text: str) -> AsyncGenerator[Sound]:
         tts, voice, adaptation = self._stack.tts, self.manner.voice, self.manner.adaptation
-        if adaptation and isinstance(tts, AdaptingSynthesizer):
-            return tts.speak_adapted(text, voice, self._ticket, adaptation)
         mood = self.generator.fields.get("mood")
         mood = mood if isinstance(mood, str) else None
         synthesize = partial(tts.speak, text, voice, self._ticket, mood)
+        if adaptation and isinstance(tts, AdaptingSynthesizer):
+            synthesize = partial(tts.speak_adapted, text, voice, self._ticket, adaptation)
         # Nothing in a caller's own voice is kept.
-        if self.generator.is_authored and voice in self._stack.library.voices:
-            return self._stack.audio_cache.speak((text, voice, mood), synthesize)
+        is_public = voice in self._stack.library.voices and (self.manner.is_cast or not adaptation)
+        if self.generator.is_authored and is_public:
+            return self._stack.audio_cache.speak((text, self.manner, mood), synthesize)
         return synthesize()

@@ -95,14 +95,18 @@ def check(
     config: Config = None,
 ) -> None:
     """List every mistake in agent and case files. No model is loaded."""
-    from agent.characters.mistakes import files_in, mistakes_in
+    from agent.characters.mistakes import files_in, languages_in, mistakes_in
+    from agent.text.languages import language_name
     from web.settings import load_settings
 
-    voices = load_settings(config, host="127.0.0.1").tts.voice_ids()
+    tts = load_settings(config, host="127.0.0.1").tts
     files = [file for path in paths for file in files_in(path)]
-    mistakes = [mistake for file in files for mistake in mistakes_in(file, voices)]
+    mistakes = [mistake for file in files for mistake in mistakes_in(file, tts.voice_ids())]
     for mistake in mistakes:
         typer.echo(mistake)
+    for file in files:
+        for language in filter(tts.lacks_voice_for, sorted(languages_in(file))):
+            typer.echo(f"{file}: note: no {language_name(language)} voice can be had here.")
     typer.echo(f"Files: {len(files)}. Mistakes: {len(mistakes)}.")
     if mistakes or not files:
         raise typer.Exit(1)

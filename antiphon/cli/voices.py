@@ -24,7 +24,9 @@ def _request(url: str, token: str | None, method: str, path: str, **request: Any
 def list_voices(url: Url = DEFAULT_URL, token: Token = None) -> None:
     """The library's voices and the enrolled ones."""
     for voice in _request(url, token, "GET", "")["data"]:
-        about = voice["name"] if voice["kind"] == "enrolled" else voice["language"]
+        about = ", ".join(filter(None, map(voice.get, ("name", "language", "accent", "sex"))))
+        if voice["kind"] == "library":
+            about += f"; licence: {voice['licence'] or 'not known'}"
         typer.echo(f"{voice['id']:40}{voice['kind']:10}{about}")
 
 

@@ -74,6 +74,7 @@ export interface Events {
     fields: JsonObject;
     ref?: Ref;
   };
+  notice: { message: string };
   "state.patched": { patch: Record<string, unknown> };
   "reply.paused": { reply_id: string };
   "reply.resumed": { reply_id: string };

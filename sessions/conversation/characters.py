@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from agent.audio.adaptation import Manner
 from agent.characters.definition import CALLERS_OWN, AgentDefinition, CharacterDefinition
 from agent.characters.hotwords import hotwords_for
 from agent.characters.rules import Rules
@@ -34,11 +35,12 @@ class Character:
     rules: Rules
     voice: str  # an id, or one of CALLERS_OWN
     language: str | None
+    cast: Manner | None = None  # how its voice is bent, unless one was named
     history: History = field(default_factory=History)
     greeted: bool = False
     head_state: dict[str, Any] | None = None  # until its prompts' heads are kept, with this in them
     policy: Policy = Policy()
-    cast_names: tuple[str, ...] = ()  # that a caller may call, of itself and its scene
+    called: tuple[str, ...] = ()  # that a caller may call, of itself and its scene
     _hotwords: tuple[Any, tuple[str, ...]] = (None, ())
 
     @property
@@ -55,34 +57,33 @@ class Character:
             definition, moves = self.rules.character, self.rules.cached(state)
             # Until this state's tests have run, off the event loop, every secret counts as locked.
             known = moves.known if moves else [s for s in definition.knowledge if not s.when]
-            hotwords = (*self.cast_names, *hotwords_for(definition, state, known))
+            hotwords = (*self.called, *hotwords_for(definition, state, known))
             is_final = moves or len(known) == len(definition.knowledge)
             self._hotwords = (state if is_final else None, hotwords)
         return Hints(self.language, self._hotwords[1], usual_language)
 
 
 class Characters:
-    def __init__(self, agent: AgentDefinition, start: Start, stack: Stack) -> None:
+    def __init__(
+        self, agent: AgentDefinition, start: Start, stack: Stack, cast: Mapping[str | None, Manner]
+    ) -> None:
         self.members: dict[str | None, Character] = {}
-        taken = {part.voice for part in agent.members.values()}
         state = agent.first_state  # a call's own may be personal, so it is never kept on disk
         for name, part in agent.members.items():
             language = start.language or part.language or agent.language
             stack.asr.check_language(language)
-            voice = (None if self.members else start.voice) or part.voice
-            voice = voice or (None if name else "match")
-            if not voice:  # a voice that nobody else has, while there are any
-                voices = stack.library.speaking(language)
-                unused = [each for each in voices if each not in taken]
-                voice = unused[0] if unused else voices[len(self.members) % len(voices)]
-                taken.add(voice)
+            own = cast[name].voice if name in cast else str(part.voice or "match")
+            voice = (None if self.members else start.voice) or own
             if voice not in CALLERS_OWN:
                 stack.library.check(voice)
-            self.members[name] = Character(name, Rules(part), voice, language, head_state=state)
+            manner = None if start.voice and not self.members else cast.get(name)
+            self.members[name] = Character(
+                name, Rules(part), voice, language, manner, head_state=state
+            )
         self.is_scene = agent.scene
         for each in self.members.values():
-            cast = self.members.values() if agent.scene else [each] * bool(each.name)
-            each.cast_names = tuple(other.label for other in cast)
+            heard = self.members.values() if agent.scene else [each] * bool(each.name)
+            each.called = tuple(other.label for other in heard)
         self.is_selected = False  # by the game, so the floor stays until the caller has spoken
         self._first = self.addressed = next(iter(self.members.values()))
 

@@ -12,6 +12,7 @@ SURELY_FINISHED, LIKELY_FINISHED, SURELY_UNFINISHED = 0.95, 0.5, 0.1
 REMEMBERED = 8  # pauses and ends of turns
 LEAST_PAUSE_MS = 200  # a shorter one is a breath or a consonant
 MARGIN = 1.2
+SURE_HOLD_MS, HOLD_MS = 480, 700
 MOST_PATIENT = 1.5  # times `patient_end_ms`
 
 
@@ -43,6 +44,12 @@ class Patience:
         least = min(settings.quick_end_ms, usual) if ending is Ending.FINISHED else usual
         misled = [MARGIN * ms for sounded, ms in self._pauses if sounded <= ending]
         return min(max([least, *misled]), patient)
+
+    def hold_ms(self, ending: Ending) -> int:
+        """The silence before an action, which cannot be stopped as a reply can."""
+        if self._settings.action_hold_ms is not None:
+            return self._settings.action_hold_ms
+        return SURE_HOLD_MS if ending is Ending.FINISHED else HOLD_MS
 
 
 def ending_of(

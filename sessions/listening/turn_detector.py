@@ -196,7 +196,7 @@ class TurnDetector:
         if self.caller is Caller.PAUSED and silent_ms >= self._patience.needed_ms(self._ending):
             self.caller, self._holding = Caller.ENDED, True
             effects.append(self._ended())
-        if self._holding and silent_ms >= self._settings.action_hold_ms:
+        if self._holding and silent_ms >= self._patience.hold_ms(self._ending):
             self._holding = False
             effects.append(Settled())
         return effects

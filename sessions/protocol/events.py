@@ -233,6 +233,12 @@ class Imported(Event):
 
 
 @dataclass(frozen=True)
+class Notice(Event):
+    type = "notice"
+    message: str
+
+
+@dataclass(frozen=True)
 class Pong(Event):
     type = "pong"
     ref: Ref | None

@@ -30,6 +30,7 @@ from sessions.replying.sender import Sender
 
 MAX_REMAKES = 2  # against a state that changes faster than a reply can be made
 KEPT_PLAYBACKS = 4
+READ_AHEAD_S = 60  # so that partial transcripts, which say what to read, go first
 
 
 class ReplyScheduler:
@@ -52,6 +53,7 @@ class ReplyScheduler:
         self._channel, self._game, self._memory, self._caller = channel, game, memory, caller
         self._scene, self._is_traced = scene, is_traced
         self._latest = machine.ReplyMachine()
+        self._noticed: set[str] = set()
         self._drafts: dict[UserTurn, Sender] = {}
         self._next_line: Sender | None = None  # of characters who talk among themselves
         self._result_timeout_s = result_timeout_s
@@ -93,7 +95,7 @@ class ReplyScheduler:
     def prepare(self, character: Character, heard: str = "") -> None:
         """Have the model read everything but the caller's next words, while nobody waits."""
         self._stop_preparing()
-        ticket = Ticket(self._owner(character), Priority.BACKGROUND)
+        ticket = Ticket(self._owner(character), Priority.BACKGROUND, now() + READ_AHEAD_S)
         request = ReplyRequest(Rank.CALLER, character, Trigger(CallerTurn(heard), may_act=True))
         context = self._context(request)
 
@@ -244,7 +246,7 @@ class ReplyScheduler:
         sender = self._drafts.get(turn) if turn else self._next_line
         manner = request.manner or self._caller.voice_of(request.character)
         wanted = (self._context(request), manner)
-        if sender and (sender.reply.context, sender.reply.manner) == wanted:
+        if sender and (sender.reply.context, sender.reply.asked_manner) == wanted:
             sender.request = request
             self._drafts = {key: each for key, each in self._drafts.items() if each is not sender}
             self._next_line = None if self._next_line is sender else self._next_line
@@ -300,6 +302,9 @@ class ReplyScheduler:
                     request.turn.turn_id if request.turn else None,
                     request.character.name,
                 )
+                if reply.notice and reply.notice not in self._noticed:
+                    self._noticed.add(reply.notice)
+                    outbox.put(events.Notice(reply.notice))
                 voice, fields = reply.manner.voice, reply.generator.fields
                 outbox.put(events.ReplyStarted(reply.id, turn_id, name, voice, fields, request.ref))
             case machine.Acted(sent):

@@ -143,7 +143,7 @@ class ReplyVoice:
 
     def _manner(self, character: Character, language: str, speaker: Speaker) -> Manner:
         if character.voice not in CALLERS_OWN:
-            return Manner(character.voice)
+            return character.cast or Manner(character.voice)
         if character.voice == "clone" and self._clone and speaker.number == self.speaker.number:
             return Manner(self._clone)
         return speaker.manner or Manner(self._stack.library.speaking(language)[0])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from agent.audio.adaptation import Manner
+from agent.audio.adaptation import Manner, adapt
 from agent.audio.pcm import Samples
 from agent.engines.base import AdaptingSynthesizer
 from agent.stack import Stack
@@ -70,10 +70,9 @@ class Speaker:
         voice, score = stack.library.nearest(heard, language, current)
         if voice == current and heard.seconds < READAPT_GROWTH * self.adapted_at_s:
             return replace(self, score=score)
-        tts = stack.tts
-        adaptation = (
-            tts.adapt(voice, heard.traits) if isinstance(tts, AdaptingSynthesizer) else None
-        )
+        adaptation = None
+        if isinstance(stack.tts, AdaptingSynthesizer):
+            adaptation = adapt(stack.library.measures[voice].traits, heard.traits)
         manner = Manner(voice, adaptation)
         return replace(self, manner=manner, score=score, adapted_at_s=heard.seconds)
 

@@ -123,7 +123,7 @@ class FakeChat(Fake, base.ChatModel):
 
     async def generate(self, messages, schema, ticket, *, greedy=False):
         keys = schema.get("properties", {}).keys()
-        is_reader = bool(keys & {"kind", "order", "calls", "name", "is", "speaks"})
+        is_reader = bool(keys & {"kind", "order", "calls", "name", "is", "speaks", "sex"})
         if len(messages) > self.max_messages and not is_reader:
             raise base.PromptTooLong(len(messages), self.max_messages)
         (self.readings if is_reader else self.prompts).append(messages)
@@ -136,12 +136,15 @@ class FakeChat(Fake, base.ChatModel):
         if isinstance(answer, dict) and keys:
             kind = "request" if "calls" in answer else "remark"
             usual = {"kind": kind, "calls": [{"do": "none"}], "order": heard[:100], "name": None}
-            usual |= {"is": "other", "speaks": "about"}
+            usual |= {"is": "other", "speaks": "about", "sex": "male", "age": "adult"}
             answer = {key: value for key, value in (usual | answer).items() if key in keys}
             if "calls" in answer:  # as the grammar would
                 allowed = [c for c in answer["calls"] if repr(c["do"]) in repr(schema)]
-                most = schema["properties"]["calls"]["maxItems"]
-                answer["calls"] = allowed[:most] or usual["calls"]
+                listed = schema["properties"]["calls"]
+                last = listed["items"]["anyOf"][-1]
+                forced = dict.fromkeys(last["required"])
+                forced["do"] = last["properties"]["do"].get("const", "none")
+                answer["calls"] = allowed[: listed["maxItems"]] or [forced]
         text = answer if isinstance(answer, str) else json.dumps(answer)
         self.running += 1
         try:

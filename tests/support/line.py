@@ -5,12 +5,14 @@ from contextlib import asynccontextmanager
 
 from agent.characters.definition import parse_agent
 from agent.characters.library import LoadedAgent
+from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import now
 from sessions.permissions import Permissions
 from sessions.protocol.commands import Start
 from sessions.protocol.outbox import Outbox
 from sessions.session import Admission, Session, Shared
 from sessions.settings import Limits, TurnSettings
+from sessions.speakers.cast import cast_of
 from sessions.speakers.people import People
 from tests.support.fakes import fake_stack, hush, speech
 from web.sockets.dialects import parse_command
@@ -82,7 +84,9 @@ async def dial(agent=PLAIN, turns=None, stack=None, people=None, **start):
         Shared(stack, people, settings, Limits()),
         LoadedAgent(None, parse_agent(agent, "test")),
     )
-    session = Session(shared, loaded, Start(**start), outbox, Admission("token", Permissions()))
+    cast = await cast_of(loaded, Start(**start), stack, None, Ticket("casting"))
+    admission = Admission("token", Permissions(), cast=cast)
+    session = Session(shared, loaded, Start(**start), outbox, admission)
     outbox.put(session.ready)
     session.address(session.characters.addressed)
     line = Line(stack, session, outbox)

@@ -23,7 +23,7 @@ async def _list_models(request: Request, stack: Stack, ticket: Ticket) -> Respon
         }
         for role, engine in stack.engines.items()
     }
-    models["tts"]["voices"] = list(stack.library.voices)
+    models["tts"] |= {"voices": [*stack.library.voices], "voice_details": stack.library.described()}
     return JSONResponse({"object": "list", "data": list(models.values())})
 
 

@@ -12,7 +12,6 @@ OPENAI_VOICES = (
 
 def library_voice(library: VoiceLibrary, name: str) -> str:
     if name in OPENAI_VOICES and name not in library.voices:
-        own = list(library.voices)
-        return own[OPENAI_VOICES.index(name) % len(own)]
+        return library.first[OPENAI_VOICES.index(name) % len(library.first)]
     library.check(name)
     return name

@@ -1,4 +1,4 @@
-"""`/v1/voices`: list, enrol and forget."""
+"""`/v1/voices`: list, hear, enrol and forget."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
+from agent.audio.file_reader import wav_bytes
+from agent.audio.pcm import Sound
 from agent.errors import NamedError
 from agent.runtime.scheduler import Ticket
 from agent.stack import Stack
@@ -22,6 +24,7 @@ from web.auth import credential_of
 from web.service import Service
 
 MAX_SECONDS = 300  # of all the files together
+SAMPLE_S = 5
 
 
 class _Enrolment(BaseModel):
@@ -51,6 +54,13 @@ async def _list(request: Request, stack: Stack, ticket: Ticket) -> Response:
     library = [voice | {"kind": "library"} for voice in stack.library.described()]
     data = [*library, *map(_described, people.directory.people.values())]
     return await asyncio.to_thread(JSONResponse, {"object": "list", "data": data})
+
+
+async def _sample(request: Request, stack: Stack, ticket: Ticket) -> Response:
+    stack.library.check(voice := request.path_params["voice"])
+    sound = await stack.tts.sample(voice)
+    opening = Sound(sound.samples[: SAMPLE_S * sound.rate], sound.rate)
+    return Response(await asyncio.to_thread(wav_bytes, opening), media_type="audio/wav")
 
 
 async def _enrol(request: Request, stack: Stack, ticket: Ticket) -> Response:
@@ -89,6 +99,9 @@ async def _mine(request: Request, stack: Stack, ticket: Ticket) -> Response:
 
 
 list_voices = Endpoint(_list, "server", max_bytes=0, grant="voices")
+voice_sample = Endpoint(
+    _sample, "synthesiser", max_bytes=0, statuses={"unknown_voice": 404}, grant="any"
+)
 enrol_voice = Endpoint(_enrol, "speaker embedder", max_bytes=None, grant="enroll")
 forget_voice = Endpoint(
     _forget, "server", max_bytes=0, statuses={"unknown_voice": 404}, grant="any"

@@ -1,7 +1,7 @@
 // Keeps the caller's last turn and the last reply, in this page only, to be played one after another.
 
-import { onCall } from "./connection.js";
-import { state, update, watch } from "./store.js";
+import { authorization, onCall } from "./connection.js";
+import { problem, state, update, watch } from "./store.js";
 
 const MAX_SECONDS = 20;
 const MARGIN_MS = 300;
@@ -39,13 +39,26 @@ function stop() {
 
 /** "caller" or "reply". */
 export function play(which) {
-  stop();
   const { frames, rate } = state.clips[which];
   const samples = frames.flatMap((pcm) => [...pcm].map((level) => level / 32768));
+  const buffer = new AudioBuffer({ length: samples.length, sampleRate: rate });
+  buffer.copyToChannel(Float32Array.from(samples), 0);
+  start(buffer);
+}
+
+export async function playSample(voice) {
+  try {
+    const response = await fetch(`v1/voices/${encodeURIComponent(voice)}/sample`, { headers: authorization() });
+    start(await new OfflineAudioContext(1, 1, 48000).decodeAudioData(await response.arrayBuffer()));
+  } catch {
+    problem("call", "The sample could not be played.");
+  }
+}
+
+function start(buffer) {
+  stop();
   const context = (playing = new AudioContext());
-  const source = context.createBufferSource();
-  source.buffer = context.createBuffer(1, samples.length, rate);
-  source.buffer.copyToChannel(Float32Array.from(samples), 0);
+  const source = new AudioBufferSourceNode(context, { buffer });
   source.connect(context.destination);
   source.onended = () => playing === context && update({ replaying: false });
   update({ replaying: true });

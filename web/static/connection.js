@@ -30,6 +30,14 @@ export const serverReady = (async () => {
   }
 })();
 
+export const authorization = () => (state.token ? { Authorization: `Bearer ${state.token}` } : {});
+
+/** /ready has only the first few. */
+async function listVoices() {
+  const { data } = await (await fetch("v1/models", { headers: authorization() })).json();
+  update({ about: { ...state.about, voices: data.find(({ role }) => role === "tts").voice_details } });
+}
+
 const detection = () => (state.pushToTalk ? "manual" : "auto");
 
 /** The open call, or null if there cannot be one. */
@@ -74,6 +82,7 @@ async function open(prepared, isWanted) {
   const game = state.game ?? call.ready.state ?? undefined;
   update({ call, connection: "open", needsToken: false, resume: null, game, character });
   problem("token", null);
+  listVoices().catch(() => {}); // those few still serve
   followers.forEach((follower) => follower(call));
   // Any of these may have changed while it connected.
   if (game !== start.state && game !== call.ready.state) call.send("state.set", { state: game });
@@ -133,6 +142,7 @@ function followReplies(call) {
   on("error", (error) => {
     if (!["empty_turn", "event_expired"].includes(error.code) && error.ref !== "enrol") problem("call", inWords(error));
   });
+  on("notice", ({ message }) => problem("page", message));
   on("state.patched", ({ patch }) => update({ game: patched(state.game, patch) }));
   on("reconnecting", () => {
     isReplying = false;

@@ -1,7 +1,7 @@
 // The visitor's own voice: consent, what the server keeps, and taking it back.
 // The page says that something is deleted, or not stored, only when the server has said so.
 
-import { onCall, refuseToken } from "./connection.js";
+import { authorization, onCall, refuseToken } from "./connection.js";
 import { playerId, problem, state, update, watch } from "./store.js";
 import { inWords } from "./words.js";
 
@@ -35,9 +35,8 @@ watch(async ({ connection }) => {
 async function mine(method, query = {}) {
   const { token } = state;
   const player = playerId();
-  const headers = token ? { Authorization: `Bearer ${token}` } : {};
   const search = new URLSearchParams({ ...query, ...(player && { player }) });
-  const response = await fetch(`v1/voices/mine?${search}`, { method, headers }).catch(() => null);
+  const response = await fetch(`v1/voices/mine?${search}`, { method, headers: authorization() }).catch(() => null);
   const answer = await response?.json().catch(() => null);
   if (response?.ok && answer) return answer;
   const error = answer?.error ?? { code: "cannot_connect" };

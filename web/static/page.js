@@ -1,7 +1,7 @@
 // The page's controls, wired to its state.
 
 import { waiting } from "./captions.js";
-import { play } from "./compare.js";
+import { play, playSample } from "./compare.js";
 import { agent, ensureCall, hangUp, onCall, serverReady, tellSettings, type } from "./connection.js";
 import { Inspector } from "./inspector.js";
 import { openMicrophone, press, release, setPushToTalk, toggleMute } from "./microphone.js";
@@ -142,6 +142,7 @@ onSubmit("access", () => {
   takeTypedToken();
   startTalking();
 });
+$("play-sample").onclick = () => playSample(state.voice);
 $("play-caller").onclick = () => play("caller");
 $("play-reply").onclick = () => play("reply");
 $("remember").onclick = () => {

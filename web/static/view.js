@@ -51,6 +51,9 @@ export function draw(state, tavern) {
   ifChanged("game", [state.game, tavern], () => state.game && drawGame(state.game, tavern));
   ifChanged("server", [about, call], () => drawServer(about, call?.ready, tavern));
   $("reply-voice").value = state.voice;
+  $("play-sample").disabled = state.voice === "match" || state.microphone === "held";
+  const chosen = about?.voices.find(({ id }) => id === state.voice);
+  if (chosen) setText("voice", `Licence: ${chosen.licence ?? "see its model card"}.`);
   $("character").value = state.character;
 }
 

@@ -28,6 +28,9 @@ class SynthesizerOptions(OpenAiOptions):
     def voice_ids(self) -> tuple[str, ...]:
         return self.voices
 
+    def lacks_voice_for(self, language: str) -> bool:
+        return language != self.language
+
 
 class OpenAiSynthesizer(OpenAiEngine, Synthesizer):
     role = "tts"

@@ -8,12 +8,11 @@ from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql, sqlite
 
 from agent.conversation.history import Memory
 from agent.errors import NamedError
 from agent.runtime.tasks import speculate
-from sessions.persistence.db.database import Database
+from sessions.persistence.db.database import Database, insert_for
 from sessions.persistence.db.tables import memories
 
 MAX_TOLD, MAX_OTHERS = 500, 200  # for each character; deeds never push out what was told
@@ -130,7 +129,7 @@ def _insert(
         for character, own in kept.items()
         for memory in own
     }
-    insert = (sqlite if connection.dialect.name == "sqlite" else postgresql).insert(memories)
+    insert = insert_for(connection, memories)
     newer = {key: insert.excluded[key] for key in ("text", "at", "name")}
     if rows:
         upsert = insert.on_conflict_do_update(index_elements=memories.primary_key, set_=newer)

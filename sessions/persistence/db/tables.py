@@ -83,3 +83,11 @@ memories = sa.Table(
     sa.Column("at", sa.Double, nullable=False),
     sa.Column("name", sa.Text),
 )
+
+castings = sa.Table(
+    "castings",
+    metadata,
+    sa.Column("key", sa.String(64), primary_key=True),
+    sa.Column("at", sa.Double, nullable=False, index=True),  # when it was last used
+    sa.Column("part", sa.LargeBinary, nullable=False),  # JSON
+)

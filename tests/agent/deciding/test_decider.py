@@ -262,6 +262,12 @@ def test_a_surplus_call_is_dropped(plan):
         ({"type": "string"}, "Under Okoro, please", "Okoro", "Okoro"),
         ({"type": "string"}, "For four of us", "John Doe", None),
         ({"type": "string"}, "For four of us", "You", None),
+        (
+            {"type": "string"},
+            "Say the tide is out",
+            "The tide is out. Bring rope.",
+            "The tide is out.",
+        ),
     ],
 )
 def test_a_value_needs_evidence_or_it_is_asked_for(plan, schema, text, written, value):
@@ -413,3 +419,15 @@ def test_an_order_that_is_called_off_at_once_does_not_take_back_the_one_before(p
         return {"kind": "undo" if "scratch" in heard else "request"}
 
     assert not plan(TAVERN, "A stew.", ("An ale. No, scratch that.", writes)).actions
+
+
+def test_a_brief_turn_that_is_like_another_action_does_not_repeat_the_last(plan):
+    wares = needing(item={"enum": ["lamp", "rope"]})
+    agent = agent_with(
+        sell={"examples": ["I'll take the rope."]} | wares,
+        polish={"examples": ["Polish the lamp."]} | wares,
+        burn={"examples": ["Set fire to the rope."]} | wares,
+    )
+    calls = [(name, {"item": "lamp"}) for name in ("burn", "polish", "sell")]
+    made = plan(agent, "Polish the lamp.", says("Fine, I'll take it.", *calls))
+    assert made.actions == sell("lamp")

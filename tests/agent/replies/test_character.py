@@ -126,7 +126,7 @@ async def test_an_invented_number_gets_one_more_try_and_then_the_fallback(server
     assert ("97 gold" in reply.trace["prompt"][-1]["content"]) == (len(tries) > 1)
 
 
-@pytest.mark.parametrize("kind", ["later", "refusal", "undo"])
+@pytest.mark.parametrize("kind", ["later", "refusal"])
 async def test_a_line_that_only_has_to_say_no_is_written_without_the_conversation(server, kind):
     async with visit(server, lambda heard: {"kind": kind, "reply": "Not now."}) as call:
         await call.ask("I keep bees.")

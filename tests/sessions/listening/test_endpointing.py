@@ -3,7 +3,7 @@ import pytest
 from sessions.listening.endpointing import Ending, Patience, ending_of
 from sessions.settings import TurnSettings
 from tests.support.fakes import FakeTurnModel, fake_stack
-from tests.support.line import dial
+from tests.support.line import SELL_ALE, SHOP, dial
 from tests.support.virtual_time import on_virtual_clock
 
 
@@ -48,3 +48,13 @@ async def test_a_caller_is_cut_off_once_and_not_again():
             await line.say("one ale", then_ms=800)
             await line.say("and stew", then_ms=6000)
         assert line.values("reply.done", "status") == ["interrupted", "completed", "completed"]
+
+
+@pytest.mark.parametrize(("turns", "wait_s"), [({}, 0.48), ({"action_hold_ms": 700}, 0.7)])
+@on_virtual_clock
+async def test_a_plainly_finished_order_acts_sooner_unless_a_hold_is_set(turns, wait_s):
+    stack = await fake_stack(turn_model=FakeTurnModel())
+    stack.llm.answer = SELL_ALE
+    async with dial(SHOP, stack=stack, turns=turns) as line:
+        ended = await line.say("one ale", then_ms=3000)
+        assert line.seen("action")[0]["at"] - ended == pytest.approx(wait_s, abs=0.05)

@@ -42,6 +42,10 @@ class PrefixCache:
 
     def reuse(self, owner: str, prompt: Sequence[int]) -> int:
         """Leave the longest known prefix of the prompt in the model, and return its length."""
+        own = _shared(self._tokens(), prompt)
+        if owner == self._owner and len(prompt) - own < WORTH_RESTORING_TOKENS:  # as for each token
+            self._cut_to(own)
+            return self._llama.n_tokens
         # Another owner's may serve better: calls to one agent open alike.
         known: list[tuple[list[int], State | Path]] = [*self._saved.values()]
         known += [(tokens, path) for path, tokens in self._kept.items()]
@@ -50,8 +54,7 @@ class PrefixCache:
             self._saved.pop(owner, None)
             self._set_aside()
             self._owner = owner
-        enough = _shared(self._tokens(), prompt) + WORTH_RESTORING_TOKENS
-        if best and _shared(best[0], prompt) >= enough:
+        if best and _shared(best[0], prompt) >= own + WORTH_RESTORING_TOKENS:
             self._restore(*best)
         self._cut_to(_shared(self._tokens(), prompt))
         return self._llama.n_tokens

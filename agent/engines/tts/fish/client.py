@@ -18,8 +18,8 @@ from agent.engines.base import CloningSynthesizer, Reference, Synthesizer
 from agent.engines.remote import Refused, Remote
 from agent.engines.tts.fish.gate import Gate
 from agent.engines.tts.fish.options import FishOptions
-from agent.engines.tts.fish.references import load_references
 from agent.engines.tts.fish.stream import frame_budget, plain, sounds_of, tagged
+from agent.engines.tts.references import load_references
 from agent.errors import NamedError
 from agent.runtime.scheduler import STARTUP, Priority, Ticket
 from agent.runtime.tasks import speculate
@@ -34,6 +34,7 @@ CLOSE_TIMEOUT_S = 10
 
 class _Fish(Synthesizer):
     health: str
+    is_multilingual = True
 
     def __init__(self, options: FishOptions, cache_dir: Path) -> None:
         self._options = options

@@ -6,6 +6,7 @@ can turn any part of that plan into sound.
 
 from __future__ import annotations
 
+import copy
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -56,12 +57,20 @@ class PiperNetwork:
         own = OWN_PHONEMIZERS.get(self._config.phoneme_type.value)
         self.language = own or language_code(self._config.espeak_voice.split("-")[0])
         self._speaker = {}
+        speakers = range(self._config.num_speakers)
+        self.other_speakers = [n for n in speakers if n != self._config.default_speaker_id]
         if self._config.num_speakers > 1:
             self._speaker = {SPEAKER_INPUT: np.array([self._config.default_speaker_id], np.int64)}
         planner, vocoder = halves
         self._planner = onnx_session(planner, threads)
         self._vocoder = onnx_session(vocoder, threads, optimise=True)
         self._voice = PiperVoice(self._planner, self._config, download_dir=downloads)
+
+    def as_speaker(self, number: int) -> PiperNetwork:
+        """It shares the weights."""
+        other = copy.copy(self)
+        other._speaker = {SPEAKER_INPUT: np.array([number], np.int64)}
+        return other
 
     def phonemize(self, text: str) -> list[list[str]]:
         # Piper would read what follows two brackets as raw phonemes.

@@ -4,27 +4,28 @@ from __future__ import annotations
 
 import asyncio
 import hashlib
+import math
 import re
-from collections.abc import AsyncGenerator, Iterator
-from dataclasses import replace
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-import langcodes
 import numpy as np
 
-from agent.audio.acoustics import Traits, measure
-from agent.audio.adaptation import Adaptation, adapt, filtered
+from agent.audio.acoustics import measure
+from agent.audio.adaptation import Adaptation, filtered
 from agent.audio.file_reader import read_sound_file, wav_bytes
 from agent.audio.pcm import RATE, Samples, Sound, joined, silence
 from agent.engines import hub
 from agent.engines.base import AdaptingSynthesizer, Threaded, TimedSound, Voice
+from agent.engines.tts.piper.catalogue import described, files_of, licence_of, voice_for
 from agent.engines.tts.piper.halves import halves_of
 from agent.engines.tts.piper.network import PiperNetwork, Run
-from agent.engines.tts.piper.options import DEFAULT_VOICES, PiperOptions
+from agent.engines.tts.piper.options import PiperOptions
 from agent.engines.tts.piper.pitch import PitchReader
 from agent.errors import NamedError
-from agent.runtime.scheduler import STARTUP, Ticket
+from agent.runtime.scheduler import STARTUP, Priority, Ticket
 from agent.runtime.tasks import all_of
 from agent.text.clauses import clauses_of
 from agent.text.lipsync import Span, is_sound, word_spans
@@ -36,6 +37,7 @@ SAMPLE_TEXT = (
     "Here is your change. I am not sure, but I think it was about noon. "
     "Most people judge the weather from the top of the hill. Let me know if you need more."
 )
+SHORT_SAMPLE_TEXT = SAMPLE_TEXT[: SAMPLE_TEXT.index(" We should")]
 # These voices cannot read English.
 OTHER_SAMPLE_TEXTS = {
     "zh": "早上好，谢谢你的来电。你想要点什么？那座旧桥今天关了，我们应该走村里的小路。",
@@ -45,7 +47,7 @@ OTHER_SAMPLE_TEXTS = {
 }
 LEVEL_TEXT = "Ah, how are you?"
 
-VOICE_NAME = re.compile(r"(([a-z]+)_[A-Z]+)-(\w+)-(\w+)")
+IDLE = Ticket("voices", Priority.BACKGROUND, due=math.inf)
 MAX_RECORDING_S = 60
 LOUDNESS = 0.6  # the peak of that text, which leaves room for louder words
 AUDIBLE = 0.006
@@ -56,112 +58,145 @@ COMMA_PAUSE_S = 0.14
 PHRASE_PAUSE_S = 0.04
 
 
+@dataclass
+class _Loaded:
+    network: PiperNetwork
+    version: str
+    gain: float = 1
+    pitch_reader: PitchReader | None = None
+    usual_hz: float | None = None
+
+    def text(self, english: str) -> str:
+        return OTHER_SAMPLE_TEXTS.get(self.network.language, english)
+
+
 class Piper(Threaded, AdaptingSynthesizer):
     def __init__(self, options: PiperOptions, cache_dir: Path) -> None:
         super().__init__("synthesiser", options.threads, stage=2)
         self.model = hub.label(options.model)
         self._options = options
         self._cache_dir = cache_dir
-        self._versions: dict[str, str] = {}
-        self._networks: dict[str, PiperNetwork] = {}
-        self._gains: dict[str, float] = {}
-        self._traits: dict[str, Traits] = {}
-        self._pitch_readers: dict[str, PitchReader] = {}
+        self._loaded: dict[str, _Loaded] = {}
 
     async def start(self) -> None:
         await super().start()
-        await all_of(*map(self._measure, self._networks))
+        await all_of(*map(self._measure, list(self._loaded)))
+
+    def load(self) -> None:
+        options = self._options
+        first = [name for name in options.voice_ids() if name not in options.later_ids()]
+        self.voices = [self._load(name) for name in first]
+
+    async def more_voices(self, language: str | None = None) -> AsyncIterator[Voice | str]:
+        source = self._options.model
+        names = list(self._options.voice_ids())
+        if language:
+            names = list(filter(None, [await asyncio.to_thread(voice_for, source, language)]))
+        for name in names:
+            try:
+                if name not in self._loaded:  # off the worker, which replies need meanwhile
+                    await asyncio.to_thread(self._load, name)
+                    await self._measure(name)
+            except NamedError as error:
+                yield f"The voice {name} is left out. {error.message}"
+                continue
+            own = self._loaded[name]
+            licence = await asyncio.to_thread(licence_of, source, name)
+            yield (voice := replace(described(name, own.network.language), licence=licence))
+            for number in own.network.other_speakers:
+                # The pitch reader is fitted to the default speaker.
+                speaker = _Loaded(own.network.as_speaker(number), own.version, own.gain)
+                self._loaded[f"{name}:{number}"] = speaker
+                yield replace(voice, id=f"{name}:{number}", name=f"{voice.name or name} {number}")
+
+    def _load(self, name: str) -> Voice:
+        weights, settings = files_of(self._options.model, name)
+        version = f"{weights.resolve()} {weights.stat().st_mtime_ns}"
+        halves = halves_of(weights, self._cache_dir / "piper-2" / _cache_name(name, version))
+        network = PiperNetwork(halves, settings, self._options.threads, self._cache_dir)
+        own = _Loaded(network, version)
+        own.gain, own.pitch_reader = self._gain(name, own), self._pitch_reader(name, own)
+        self._loaded[name] = own
+        return described(name, network.language)
 
     async def _measure(self, voice: str) -> None:
         sample = await self.sample(voice)
         traits = await asyncio.to_thread(lambda: measure(sample.at_rate(RATE)))
-        self._traits[voice] = traits.saying(self._text(voice, SAMPLE_TEXT))
+        self._loaded[voice].usual_hz = traits.pitch_hz
 
-    def load(self) -> None:
-        voices = []
-        for name, weights, settings in self._voice_files():
-            self._versions[name] = f"{weights.resolve()} {weights.stat().st_mtime_ns}"
-            halves = halves_of(weights, self._cache_dir / "piper-2" / self._cache_name(name))
-            network = self._networks[name] = PiperNetwork(
-                halves, settings, self._options.threads, self._cache_dir
-            )
-            self._gains[name] = self._gain(name)
-            self._pitch_readers[name] = self._pitch_reader(name)
-            voices.append(_described(name, network.language))
-        self.voices = voices
+    def version_of(self, voice: str) -> str:
+        return self._loaded[voice].version
 
     def speak(
         self, text: str, voice: str, ticket: Ticket, mood: str | None = None
     ) -> AsyncGenerator[Sound]:
         return self.worker.stream(ticket, lambda: self._synthesize(text, voice, None))
 
-    def adapt(self, voice: str, caller: Traits) -> Adaptation:
-        return adapt(self._traits[voice], caller)
-
     def speak_adapted(
         self, text: str, voice: str, ticket: Ticket, adaptation: Adaptation
     ) -> AsyncGenerator[Sound]:
         return self.worker.stream(ticket, lambda: self._synthesize(text, voice, adaptation))
 
+    def sample_text(self, voice: str) -> str:
+        own = self._loaded[voice]
+        return own.text(SAMPLE_TEXT if own.pitch_reader else SHORT_SAMPLE_TEXT)
+
     async def sample(self, voice: str) -> Sound:
-        return await self.recording(self._text(voice, SAMPLE_TEXT), voice)
+        if self._loaded[voice].pitch_reader:
+            return await self.recording(self.sample_text(voice), voice)
+        return await self._read(self.sample_text(voice), voice, IDLE)  # one of hundreds
 
     async def recording(self, text: str, voice: str) -> Sound:
         """Made once and kept on disk, since Piper never reads a text twice alike."""
-        path = self._kept_file(voice, text, "wav")
+        own = self._loaded[voice]
+        path = self._kept_file(voice, own, text, "wav")
         if not path.exists():
-            clauses = clauses_of(text, verbatim=True)
-            sounds = (s for clause in clauses async for s in self.speak(clause, voice, STARTUP))
-            wav = wav_bytes(await joined(sounds))
+            wav = wav_bytes(await self._read(text, voice, STARTUP))
             await asyncio.to_thread(hub.made_once, path, lambda partial: partial.write_bytes(wav))
-        rate = self._networks[voice].rate
-        return await asyncio.to_thread(read_sound_file, path, rate, MAX_RECORDING_S)
+        return await asyncio.to_thread(read_sound_file, path, own.network.rate, MAX_RECORDING_S)
 
-    def _text(self, voice: str, english: str) -> str:
-        return OTHER_SAMPLE_TEXTS.get(self._networks[voice].language, english)
+    async def _read(self, text: str, voice: str, ticket: Ticket) -> Sound:
+        clauses = clauses_of(text, verbatim=True)
+        return await joined(
+            s for clause in clauses async for s in self.speak(clause, voice, ticket)
+        )
 
-    def _gain(self, voice: str) -> float:
+    def _gain(self, voice: str, own: _Loaded) -> float:
         def find(partial: Path) -> None:
-            network = self._networks[voice]
-            runs = network.plan(self._text(voice, LEVEL_TEXT), steady=True)
-            peak = max(np.abs(chunk).max() for run in runs for chunk in network.sound(run))
+            runs = own.network.plan(own.text(LEVEL_TEXT), steady=True)
+            peak = max(np.abs(chunk).max() for run in runs for chunk in own.network.sound(run))
             partial.write_text(str(LOUDNESS / max(float(peak), 0.01)))
 
-        return float(hub.made_once(self._kept_file(voice, LEVEL_TEXT, "gain"), find).read_text())
+        path = self._kept_file(voice, own, LEVEL_TEXT, "gain")
+        return float(hub.made_once(path, find).read_text())
 
-    def _pitch_reader(self, voice: str) -> PitchReader:
+    def _pitch_reader(self, voice: str, own: _Loaded) -> PitchReader:
         def fit(partial: Path) -> None:
-            network, clauses = (
-                self._networks[voice],
-                clauses_of(self._text(voice, SAMPLE_TEXT), verbatim=True),
-            )
-            runs = [run for clause in clauses for run in network.plan(clause)]
+            clauses = clauses_of(own.text(SAMPLE_TEXT), verbatim=True)
+            runs = [run for clause in clauses for run in own.network.plan(clause)]
             with partial.open("wb") as file:  # given a path, numpy would add its own suffix
-                np.save(file, PitchReader.fit(network, runs).weights)
+                np.save(file, PitchReader.fit(own.network, runs).weights)
 
-        path = self._kept_file(voice, SAMPLE_TEXT, "pitch.npy")
+        path = self._kept_file(voice, own, SAMPLE_TEXT, "pitch.npy")
         return PitchReader(np.load(hub.made_once(path, fit)))
 
-    def _kept_file(self, voice: str, text: str, suffix: str) -> Path:
-        return self._cache_dir / "recordings" / f"{self._cache_name(voice, text)}.{suffix}"
-
-    def _cache_name(self, voice: str, text: str = "") -> str:
-        key = hashlib.sha256(f"{self._versions[voice]} {text}".encode()).hexdigest()[:16]
-        return f"{voice}-{key}"
+    def _kept_file(self, voice: str, own: _Loaded, text: str, suffix: str) -> Path:
+        return self._cache_dir / "recordings" / f"{_cache_name(voice, own.version, text)}.{suffix}"
 
     def _plan_adapted(
         self, text: str, voice: str, adaptation: Adaptation
     ) -> tuple[list[Run], Adaptation]:
         """The runs, and the adaptation with the pitch that these very runs need."""
-        runs = list(self._networks[voice].plan(text, adaptation.pitch * adaptation.stretch))
-        if not (runs and (usual_hz := self._traits[voice].pitch_hz)):
+        own = self._loaded[voice]
+        runs = list(own.network.plan(text, adaptation.pitch * adaptation.stretch))
+        if not (runs and own.pitch_reader and own.usual_hz):
             return runs, adaptation
-        correction = self._pitch_readers[voice].correction(runs, usual_hz)
+        correction = own.pitch_reader.correction(runs, own.usual_hz)
         runs = [run.stretched(correction) for run in runs]  # so that the pace stays
         return runs, replace(adaptation, pitch=adaptation.pitch * correction)
 
     def _synthesize(self, text: str, voice: str, adaptation: Adaptation | None) -> Iterator[Sound]:
-        network, gain = self._networks[voice], np.float32(self._gains[voice])
+        network, gain = self._loaded[voice].network, np.float32(self._loaded[voice].gain)
         if adaptation:
             runs, adaptation = self._plan_adapted(text, voice, adaptation)
             rate = round(network.rate * adaptation.pitch)
@@ -189,36 +224,9 @@ class Piper(Threaded, AdaptingSynthesizer):
         yield TimedSound(next(fitted), rate, seconds, words, tuple(phonemes))
         yield from (Sound(chunk, rate) for chunk in fitted)
 
-    def _voice_files(self) -> Iterator[tuple[str, Path, Path]]:
-        source = self._options.model
-        if not hub.is_local(source):
-            for name in self._options.voice_ids():
-                file = _hub_path(name)
-                yield name, hub.fetch_file(source, file), hub.fetch_file(source, f"{file}.json")
-            return
-        found = {path.stem: path for path in sorted(Path(source).expanduser().rglob("*.onnx"))}
-        for name in self._options.voices or found or ["VOICE"]:
-            if name not in found or not Path(f"{found[name]}.json").exists():
-                raise NamedError(
-                    "model_unavailable", f"{source} needs {name}.onnx and {name}.onnx.json."
-                )
-            yield name, found[name], Path(f"{found[name]}.json")
 
-
-def _described(name: str, language: str) -> Voice:
-    if not (parts := VOICE_NAME.fullmatch(name)):
-        return Voice(name, language)
-    accent = langcodes.get(parts[1]).territory_name() or ""
-    return Voice(name, language, parts[3].replace("_", " ").title(), accent)
-
-
-def _hub_path(name: str) -> str:
-    if not (parts := VOICE_NAME.fullmatch(name)):
-        raise NamedError(
-            "model_unavailable", f"{name!r} is not a Piper voice name, like {DEFAULT_VOICES[0]}."
-        )
-    locale, family, speaker, quality = parts.groups()
-    return f"{family}/{locale}/{speaker}/{quality}/{name}.onnx"
+def _cache_name(voice: str, version: str, text: str = "") -> str:
+    return f"{voice}-{hashlib.sha256(f'{version} {text}'.encode()).hexdigest()[:16]}"
 
 
 def _sounds_in(network: PiperNetwork, word: str) -> int:

@@ -1,16 +1,19 @@
-"""The clips that Fish imitates: a user's folder, or the CPU voices reading a passage."""
+"""The clips that a cloning engine imitates: a user's folder, or Piper reading a passage."""
 
 from __future__ import annotations
 
 import asyncio
 from pathlib import Path
 
+from pydantic import Field
+
 from agent.audio.file_reader import AUDIO_SUFFIXES, read_sound_file
 from agent.characters.loader import read_text
 from agent.engines.base import Reference, Voice
-from agent.engines.tts.fish.options import FishOptions
+from agent.engines.options import EngineOptions
 from agent.engines.tts.piper.options import PiperOptions
 from agent.errors import NamedError
+from agent.text.languages import Language
 
 REFERENCE_RATE = 24_000
 MIN_SECONDS, MAX_SECONDS = 3, 30
@@ -22,7 +25,13 @@ PASSAGE = (
 )
 
 
-async def load_references(options: FishOptions, cache_dir: Path) -> dict[Voice, Reference]:
+class ReferenceOptions(EngineOptions):
+    references: Path | None = None  # a folder of clips; otherwise rendered from `render_from`
+    language: Language = "en"  # of the folder's clips
+    render_from: PiperOptions = Field(default_factory=lambda: PiperOptions.model_validate({}))
+
+
+async def load_references(options: ReferenceOptions, cache_dir: Path) -> dict[Voice, Reference]:
     if options.references:
         folder = options.references.expanduser()
         return await asyncio.to_thread(_read_folder, folder, options.language)
