@@ -58,7 +58,7 @@ def lines_for(
 
 
 def granted(order: str) -> Cue:
-    """The model can read this while it is spoken. Partial transcripts differ most in punctuation."""
+    """The model reads this as it is spoken. Partial transcripts differ most in punctuation."""
     return cue("granted", order=re.sub(r"[,.!?](?!\d)", "", order).lower())
 
 

@@ -7,13 +7,11 @@ from collections import deque
 from dataclasses import replace
 
 from agent.audio.adaptation import Manner
-from agent.conversation.context import Context, Trigger
-from agent.conversation.history import ActionCall, CallerTurn, CharacterTurn, Entry
+from agent.conversation.context import Trigger
+from agent.conversation.history import ActionCall, CharacterTurn, Entry
 from agent.errors import NamedError
-from agent.replies.prefill import keep_head, prefill
-from agent.replies.reply import Reply
-from agent.runtime.scheduler import Priority, Ticket
-from agent.runtime.tasks import now, speculate
+from agent.runtime.scheduler import Ticket
+from agent.runtime.tasks import now
 from agent.stack import Stack
 from sessions.conversation.channel import Channel
 from sessions.conversation.characters import Character
@@ -24,13 +22,13 @@ from sessions.conversation.scene import Scene
 from sessions.conversation.user_turn import UserTurn
 from sessions.protocol import commands, events
 from sessions.replying import machine
+from sessions.replying.maker import ReplyMaker
 from sessions.replying.playback import Playback
 from sessions.replying.requests import Caller, Rank, ReplyRequest, RequestQueue, line_after
 from sessions.replying.sender import Sender
 
 MAX_REMAKES = 2  # against a state that changes faster than a reply can be made
 KEPT_PLAYBACKS = 4
-READ_AHEAD_S = 60  # so that partial transcripts, which say what to read, go first
 
 
 class ReplyScheduler:
@@ -49,7 +47,7 @@ class ReplyScheduler:
         self.running: Sender | None = None
         self.playbacks: dict[str, Playback] = {}  # of the latest replies, by id
         self.queue = RequestQueue(channel)
-        self._stack = stack
+        self._maker = ReplyMaker(stack, channel.id, game, scene, memory, caller)
         self._channel, self._game, self._memory, self._caller = channel, game, memory, caller
         self._scene, self._is_traced = scene, is_traced
         self._latest = machine.ReplyMachine()
@@ -59,7 +57,6 @@ class ReplyScheduler:
         self._result_timeout_s = result_timeout_s
         self._result_timer: asyncio.TimerHandle | None = None
         self._notes: deque[Entry] = deque(maxlen=MAX_ENTRIES)
-        self._prefill: asyncio.Task[None] | None = None
 
     @property
     def awaited(self) -> PendingAction | None:
@@ -94,18 +91,7 @@ class ReplyScheduler:
 
     def prepare(self, character: Character, heard: str = "") -> None:
         """Have the model read everything but the caller's next words, while nobody waits."""
-        self._stop_preparing()
-        ticket = Ticket(self._owner(character), Priority.BACKGROUND, now() + READ_AHEAD_S)
-        request = ReplyRequest(Rank.CALLER, character, Trigger(CallerTurn(heard), may_act=True))
-        context = self._context(request)
-
-        async def read_ahead() -> None:
-            await prefill(self._stack, context, ticket)
-            if character.head_state is not None and not self._caller.caller_is_speaking:
-                await keep_head(self._stack, context.rules, character.head_state, context.language)
-                character.head_state = None
-
-        self._prefill = speculate(read_ahead())
+        self._maker.prepare(character, heard)
 
     def draft(self, turn: UserTurn, heard: str, manner: Manner, caller: str | None) -> None:
         self._drafts[turn] = self._make(self._request(turn, heard, manner, caller), turn.ticket)
@@ -217,7 +203,7 @@ class ReplyScheduler:
         self._stop_awaiting()
         self._drop_next_line()
         self.interrupt()
-        self._stop_preparing()
+        self._maker.stop_preparing()
 
     def _request(
         self, turn: UserTurn, heard: str, manner: Manner, caller: str | None
@@ -245,7 +231,7 @@ class ReplyScheduler:
             self._channel.activity.talked_at = now()
         sender = self._drafts.get(turn) if turn else self._next_line
         manner = request.manner or self._caller.voice_of(request.character)
-        wanted = (self._context(request), manner)
+        wanted = (self._maker.context(request), manner)
         if sender and (sender.reply.context, sender.reply.asked_manner) == wanted:
             sender.request = request
             self._drafts = {key: each for key, each in self._drafts.items() if each is not sender}
@@ -276,17 +262,7 @@ class ReplyScheduler:
     def _make(
         self, request: ReplyRequest, ticket: Ticket, coming: tuple[Entry, ...] = ()
     ) -> Sender:
-        """`coming` is what its character will have heard by then."""
-        self._stop_preparing()
-        character = request.character
-        ticket.owner = self._owner(character)
-        manner = request.manner or self._caller.voice_of(character)
-        audio_out = None if character.policy.is_silent else self._caller.audio_out
-        if request.trigger.talk:  # every caller's turn goes first
-            ticket.priority = Priority.BACKGROUND
-        context = self._context(request)
-        context = replace(context, history=context.history + coming)
-        reply = Reply(self._stack, context, manner, audio_out, ticket)
+        reply = self._maker.reply(request, ticket, coming)
         parts = (self._channel, self._game, self._scene, self._caller)
         return Sender(reply, request, *parts, self._carry_out)
 
@@ -398,30 +374,3 @@ class ReplyScheduler:
             self.running.apply(effects)
         if self._result_timer:
             self._result_timer.cancel()
-
-    def _context(self, request: ReplyRequest) -> Context:
-        character, game = request.character, self._game
-        history = character.history.without(request.replaces)
-        language, memory = self._caller.language_of(character), self._memory
-        memories = memory.reader(character) if memory else None
-        company = tuple(
-            each.label for each in self._scene.others(character, self._scene.last_present)
-        )
-        return Context(
-            character.rules,
-            history,
-            game.state,
-            request.trigger,
-            language,
-            game.baseline,
-            memories,
-            company,
-        )
-
-    def _owner(self, character: Character) -> str:
-        """Each character has a prompt cache of its own."""
-        return f"{self._channel.id}/{character.name or ''}"
-
-    def _stop_preparing(self) -> None:
-        if self._prefill:
-            self._prefill.cancel()

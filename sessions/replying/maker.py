@@ -1,0 +1,84 @@
+"""Makes a reply from the conversation as it stands, and has the model read ahead for the next."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import replace
+
+from agent.conversation.context import Context, Trigger
+from agent.conversation.history import CallerTurn, Entry
+from agent.replies.prefill import keep_head, prefill
+from agent.replies.reply import Reply
+from agent.runtime.scheduler import Priority, Ticket
+from agent.runtime.tasks import now, speculate
+from agent.stack import Stack
+from sessions.conversation.characters import Character
+from sessions.conversation.game_state import GameState
+from sessions.conversation.memory import PlayerMemory
+from sessions.conversation.scene import Scene
+from sessions.replying.requests import Caller, Rank, ReplyRequest
+
+READ_AHEAD_S = 60  # so that partial transcripts, which say what to read, go first
+
+
+class ReplyMaker:
+    def __init__(
+        self,
+        stack: Stack,
+        call_id: str,
+        game: GameState,
+        scene: Scene,
+        memory: PlayerMemory | None,
+        caller: Caller,
+    ) -> None:
+        self._stack, self._call_id, self._game = stack, call_id, game
+        self._scene, self._memory, self._caller = scene, memory, caller
+        self._prefill: asyncio.Task[None] | None = None
+
+    def prepare(self, character: Character, heard: str) -> None:
+        self.stop_preparing()
+        ticket = Ticket(self._owner(character), Priority.BACKGROUND, now() + READ_AHEAD_S)
+        request = ReplyRequest(Rank.CALLER, character, Trigger(CallerTurn(heard), may_act=True))
+        context = self.context(request)
+
+        async def read_ahead() -> None:
+            await prefill(self._stack, context, ticket)
+            if character.head_state is not None and not self._caller.caller_is_speaking:
+                await keep_head(self._stack, context.rules, character.head_state, context.language)
+                character.head_state = None
+
+        self._prefill = speculate(read_ahead())
+
+    def stop_preparing(self) -> None:
+        if self._prefill:
+            self._prefill.cancel()
+
+    def reply(self, request: ReplyRequest, ticket: Ticket, coming: tuple[Entry, ...]) -> Reply:
+        """`coming` is what its character will have heard by then."""
+        self.stop_preparing()
+        character = request.character
+        ticket.owner = self._owner(character)
+        manner = request.manner or self._caller.voice_of(character)
+        audio_out = None if character.policy.is_silent else self._caller.audio_out
+        if request.trigger.talk:  # every caller's turn goes first
+            ticket.priority = Priority.BACKGROUND
+        context = self.context(request)
+        context = replace(context, history=context.history + coming)
+        return Reply(self._stack, context, manner, audio_out, ticket)
+
+    def context(self, request: ReplyRequest) -> Context:
+        character, game, scene = request.character, self._game, self._scene
+        return Context(
+            character.rules,
+            character.history.without(request.replaces),
+            game.state,
+            request.trigger,
+            self._caller.language_of(character),
+            game.baseline,
+            self._memory.reader(character) if self._memory else None,
+            tuple(each.label for each in scene.others(character, scene.last_present)),
+        )
+
+    def _owner(self, character: Character) -> str:
+        """Each character has a prompt cache of its own."""
+        return f"{self._call_id}/{character.name or ''}"
