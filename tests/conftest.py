@@ -20,7 +20,7 @@ hypothesis.settings.load_profile("seeded")
 
 FEMALE, MALE = "en_US-ljspeech-medium", "en_US-john-medium"
 ROOT = Path(__file__).parents[1]
-MODEL_FIXTURES = {"real_server", "recording", "llama_server"}
+MODEL_FIXTURES = {"real_server", "recording", "llama_server", "installed"}
 
 
 def pytest_collection_modifyitems(items):
@@ -30,6 +30,7 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_addoption(parser):
+    parser.addoption("--kills", type=int, default=4, help="how often the crash test kills")
     parser.addoption(
         "--real-weights",
         metavar="CONFIG",
@@ -41,6 +42,7 @@ def pytest_addoption(parser):
 @pytest.fixture(scope="session", autouse=True)
 def _no_settings_from_the_shell():
     with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # many tests start a process
         for name in list(os.environ):
             if name.startswith("ANTIPHON_"):
                 patch.delenv(name)

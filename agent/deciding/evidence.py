@@ -166,11 +166,15 @@ class Evidence:
                 if slot.required or found_in(folded_words(spoken(written)), self._text)
                 else None
             )
-        kept = [each for each in sentences_of(written) if await self._is_said(each, slot, move)]
-        return written if kept == sentences_of(written) != [] else " ".join(kept) or None
+        first, *rest = sentences_of(written) or [""]
+        if not (first and await self._is_said(first, slot, move)):
+            return None
+        # A model goes on with a message in its own words.
+        said = set(folded_words(f"{self._told} {self._text}"))
+        kept = [each for each in rest if said.issuperset(folded_words(each))]
+        return written if kept == rest else " ".join([first, *kept])
 
     async def _is_said(self, written: str, slot: Slot, move: Move) -> bool:
-        """Of one sentence of a text, since a model goes on with a message in its own words."""
         content = set(await self._content(written))  # a rare name may count as none
         words, earlier = (
             content or set(folded_words(written)),

@@ -15,7 +15,7 @@ from agent.deciding.ranking import shortlist
 from agent.deciding.reader import Reader
 from agent.deciding.review import missing
 from agent.deciding.slots import flat, slots_of
-from agent.deciding.values.mentions import folded_words
+from agent.deciding.values.mentions import find, folded_words
 from agent.text.clauses import ends_question
 
 # Scores of the encoder.
@@ -141,7 +141,11 @@ class Judge:
         if self._lacks(first):
             easier = (m for m in others if lead[m.name] > -AHEAD and _needs(m) <= _needs(chosen))
             return ahead or ([] if first.action.args else list(easier))
-        return [move for move in ahead if _needs(move) == _needs(chosen)]
+        is_unnamed = not any(
+            slot.kind != "enum" or find(self._context.trigger.text, slot.values)
+            for slot in slots_of(chosen.conceivable)
+        )
+        return [m for m in ahead if _needs(m) == _needs(chosen) or (is_unnamed and not _needs(m))]
 
     def _is_asked_for(self, request: Request, kind: Kind) -> bool:
         action, context = request.action, self._context

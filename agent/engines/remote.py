@@ -65,7 +65,7 @@ class Remote:
         self.role = role
         self.timeout_s = options.timeout_s
         self._options = options
-        self._needed_at = now()  # when it was last used, or found down
+        self._needed_at: float | None = None  # when it was last used, or found down
         url = httpx.URL(base or options.url.rstrip("/").removesuffix("/v1"))
         self._address = str(url.copy_with(userinfo=b""))
         key = options.api_key and options.api_key.get_secret_value()
@@ -95,6 +95,7 @@ class Remote:
 
     async def is_up(self, path: str, *, may_stall: bool = False) -> bool:
         """`may_stall` is for a server that answers nothing while it works."""
+        self._needed_at = now() if self._needed_at is None else self._needed_at
         if now() > self._needed_at + IDLE_AFTER_S and await self._accepts_connections():
             return True
         try:

@@ -105,7 +105,7 @@ class Sender:
     async def _check_presence(self) -> None:
         try:
             self.present = await self._scene.present()
-            if self.request.character not in self.present:
+            if self.request.character.name not in (each.name for each in self.present):
                 raise absent(self.request.character)
         except NamedError as error:
             self.reply.failure = error

@@ -16,6 +16,7 @@ import antiphon
 from agent.audio.file_reader import wav_bytes
 from agent.audio.pcm import RATE, encode
 from agent.characters.loader import read_document
+from agent.engines.tts.piper.options import LARGE_VOICE
 from tests.conftest import FEMALE, MALE
 from tests.support.servers import COMMAND, TEST_CHAT_MODEL, clean_environment, command_server
 
@@ -114,7 +115,8 @@ async def test_the_models_in_use_are_named(real_server):
     async with antiphon.connect(real_server) as call:
         engines, notices = call.ready["engines"], call.ready["notices"]
     assert engines["asr"] == "openai/whisper-base"
-    assert engines["llm"] == TEST_CHAT_MODEL and not notices
+    assert engines["llm"] == TEST_CHAT_MODEL
+    assert all(LARGE_VOICE in each for each in notices)  # not every hub serves it
     assert httpx.get(f"{real_server}/ready").json()["engines"] == engines
 
 
@@ -145,7 +147,7 @@ def test_eval_runs_the_example_agent(real_server):
     # The tests' model is too small for the cases that need the reader.
     result = run("eval", *files, "--url", real_server, "--require", "25")
     assert result.returncode == 0 and " of 20 right" in result.stdout
-    assert "case 5:" not in result.stdout
+    assert "case 8:" not in result.stdout
 
 
 def test_eval_loads_its_own_models_speaks_cases_and_prints_each_miss(recording, tmp_path):

@@ -126,7 +126,8 @@ WITHOUT_EXTRAS = """
 import sys
 sys.modules.update(dict.fromkeys(["torch", "transformers", "librosa", "matplotlib"]))
 from antiphon.cli.app import main
-main()
+
+pytestmark = pytest.mark.slowmain()
 """
 
 

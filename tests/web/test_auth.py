@@ -132,6 +132,7 @@ def test_a_key_allows_a_public_host():
     assert load_settings(host="0.0.0.0", api_key=KEY).host == "0.0.0.0"
 
 
+@pytest.mark.slow
 async def test_logs_and_metrics_tell_of_a_call_but_hold_no_secret_or_word_of_it(tmp_path):
     with fake_process(tmp_path, api_key=KEY, log_level="debug", log_format="json") as server:
         async with antiphon.connect(server.url, token=KEY, agent=PLAIN, audio_out=None) as call:

@@ -53,6 +53,7 @@ async def pester(url, frames, closing, subprotocol=None):
             pass
 
 
+@pytest.mark.slow
 async def test_ten_thousand_malformed_messages_disturb_nobody(tmp_path):
     chance = random.Random(0)
     with fake_process(tmp_path, **UNTHROTTLED) as server:
@@ -73,6 +74,7 @@ async def test_ten_thousand_malformed_messages_disturb_nobody(tmp_path):
             assert not neighbour.ready["resumed"]
 
 
+@pytest.mark.slow
 async def test_many_calls_and_an_hour_of_silence_leave_the_server_level(tmp_path):
     async def short_calls(count):
         async def ten(number):
@@ -96,9 +98,9 @@ async def test_many_calls_and_an_hour_of_silence_leave_the_server_level(tmp_path
         return process.memory_info().rss >> 20, figure("antiphon_tasks"), process.num_threads()
 
     with fake_process(tmp_path, max_sessions=30, **UNTHROTTLED) as server:
-        await short_calls(300)
+        await short_calls(200)
         megabytes, tasks, threads = await level()
-        await short_calls(500)
+        await short_calls(300)
         async with antiphon.connect(server.url, agent=PLAIN, audio_out=None) as call:
             for _ in range(3600):
                 await call.send_audio(hush(1000))

@@ -35,6 +35,7 @@ schemas = st.recursive(
 
 @settings(max_examples=60)
 @given(schemas)
+@pytest.mark.slow
 def test_a_schema_is_refused_or_safe_to_use_here(schema):
     with suppress(ValueError):
         grammar = compile_grammar(prepare(schema))

@@ -22,6 +22,7 @@ from agent.runtime.scheduler import Ticket
 from tests.support import shop
 from tests.support.fakes import FakeChat
 
+pytestmark = pytest.mark.slow
 TAVERN = load_agent(BUNDLED / "tavern.yaml")
 HOME = load_agent(Path(__file__).parents[3] / "examples/home.yaml")
 BOOKING, SMITHY = (load_agent(Path(__file__).with_name(f"{n}.yaml")) for n in ("booking", "smithy"))
@@ -428,6 +429,24 @@ def test_a_brief_turn_that_is_like_another_action_does_not_repeat_the_last(plan)
         polish={"examples": ["Polish the lamp."]} | wares,
         burn={"examples": ["Set fire to the rope."]} | wares,
     )
-    calls = [(name, {"item": "lamp"}) for name in ("burn", "polish", "sell")]
-    made = plan(agent, "Polish the lamp.", says("Fine, I'll take it.", *calls))
+    text, lamp = "Fine, I'll take it.", {"item": "lamp"}
+    first, again = says(text, ("burn", lamp))[1], says(text, ("polish", lamp), ("sell", lamp))[1]
+    answers = iter([first, first, first, again])  # its kind, its order, and its calls
+    made = plan(agent, "Polish the lamp.", (text, lambda _: next(answers)))
     assert made.actions == sell("lamp")
+
+
+def test_words_that_name_no_value_go_to_the_like_action_that_needs_none(plan):
+    go = {"examples": ["Go to the yard."]} | needing(place={"enum": ["yard", "barn"]})
+    agent, text = agent_with(go=go, follow={"examples": ["Come with me."]}), "Come along with us."
+    first, again = says(text, ("go", {"place": "barn"}))[1], says(text, ("follow", {}))[1]
+    answers = iter([first, first, again])
+    made = plan(agent, CharacterTurn("It is in the barn."), (text, lambda _: next(answers)))
+    assert made.actions == (Action("follow", {}),)
+
+
+def test_a_message_keeps_only_the_sentences_that_were_said(plan):
+    agent = agent_with(send_message=needing(text={"type": "string"}))
+    written = {"text": "The cart is late. Bring rope. Let me know more."}
+    turn = says("Let Ann know the cart is late. Bring rope.", ("send_message", written))
+    assert plan(agent, turn).actions[0].args == {"text": "The cart is late. Bring rope."}

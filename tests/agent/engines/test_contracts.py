@@ -26,7 +26,7 @@ from tests.support.mock_qwen import MockVllm, ScriptedQwen, stand_in_for_vllm
 from tests.support.servers import TEST_CHAT_MODEL
 from web.settings import load_settings
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = [pytest.mark.asyncio(loop_scope="module"), pytest.mark.slow]
 
 SENTENCE = "The old bridge is closed today, so we should take the long path through the village."
 TICKET = Ticket("contract")

@@ -13,6 +13,7 @@ from safetensors.numpy import save_file
 from agent.engines.tts.fish.nvfp4 import FORMAT, POLICY
 from tests.support.servers import COMMAND, clean_environment
 
+pytestmark = pytest.mark.slow
 ABOUT = {"format": FORMAT, "policy": POLICY, "fresh_load_verification": {"status": "passed"}}
 
 

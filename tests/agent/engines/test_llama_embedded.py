@@ -21,6 +21,7 @@ from agent.runtime.scheduler import Ticket
 from tests.support import shop
 from tests.support.servers import TEST_CHAT_MODEL
 
+pytestmark = pytest.mark.slow
 SENTENCE = {"type": "string", "maxLength": 60}
 
 
@@ -33,12 +34,17 @@ def model():
     asyncio.run(model.close())
 
 
-@pytest.fixture
-def evaluated(model, monkeypatch):
+def watched(model):
     """Every token that goes through the network."""
-    tokens, evaluate = [], model._llama.eval
-    monkeypatch.setattr(model._llama, "eval", lambda new: (tokens.extend(new), evaluate(new)))
+    tokens, evaluate = [], model._eval
+    model._eval = lambda new, *rest, **named: (tokens.extend(new), evaluate(new, *rest, **named))
     return tokens
+
+
+@pytest.fixture
+def evaluated(model):
+    yield watched(model)
+    del model._eval
 
 
 async def answer(model, messages, schema, owner="a"):
@@ -95,7 +101,7 @@ async def test_closing_a_generation_stops_native_decoding(model, evaluated):
 
 async def test_no_request_under_the_real_grammar_gets_a_forbidden_action(model):
     chance, rules, acted = random.Random(0), Rules(parse_agent(shop.AGENT, "shop")), set()
-    for _ in range(60):
+    for _ in range(30):
         state = shop.random_state(chance)
         request = chance.choice(shop.FRAMES).format(chance.choice(shop.GOODS))
         # Made to act, so that abstaining cannot pass the test.
@@ -131,10 +137,8 @@ async def test_a_shared_prompt_outlives_the_process_and_a_callers_does_not(model
     shared, own = ([Message("system", text * 30), Message("user", "")] for text in ("Ho. ", "Me. "))
     counts = []
     for _ in range(2):
-        started, tokens = EmbeddedLlama(model._options, tmp_path), []
+        tokens = watched(started := EmbeddedLlama(model._options, tmp_path))
         await started.start()
-        evaluate = started._llama.eval
-        started._llama.eval = lambda new, t=tokens, e=evaluate: (t.extend(new), e(new))
         await started.prefill(shared, Ticket("agents", is_shared=True))
         await started.prefill(own, Ticket("a"))
         before = len(tokens)

@@ -20,6 +20,8 @@ from agent.errors import NamedError
 from agent.runtime.scheduler import Ticket
 from tests.support.fakes import fake_stack
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def remote(monkeypatch, tmp_path):

@@ -13,6 +13,7 @@ from agent.engines.tts.piper.pitch import PitchReader
 from agent.engines.tts.piper.synthesizer import SAMPLE_TEXT
 from tests.conftest import FEMALE
 
+pytestmark = pytest.mark.slow
 LINES = [
     "Yes, of course!",
     "Would you like anything else?",

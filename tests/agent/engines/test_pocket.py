@@ -14,6 +14,8 @@ from agent.errors import NamedError
 from agent.runtime.scheduler import Ticket
 from tests.agent.engines.conftest import TONE, started
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def config(tmp_path):

@@ -16,6 +16,7 @@ from tests.conftest import FEMALE, MALE
 from tests.support import tiny_models
 from tests.support.mock_embeddings import MockEmbeddings
 
+pytestmark = pytest.mark.slow
 COMMIT = "ab" * 20
 
 

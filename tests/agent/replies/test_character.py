@@ -16,7 +16,7 @@ from tests.support.fakes import fake_stack, speech
 from tests.support.line import PLAIN
 from tests.support.servers import app_server
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = [pytest.mark.asyncio(loop_scope="module"), pytest.mark.slow]
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")

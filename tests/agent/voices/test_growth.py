@@ -34,7 +34,7 @@ def settings(tmp_path_factory):
     for node in nodes:
         node.input[:] = ["own" if name == "sid" else name for name in node.input]
     at, first = next(p for p in enumerate(nodes) if "dec.conv_pre.weight" in p[1].input)
-    table = np.random.default_rng(0).normal(0, 0.5, (3, 256, 1)) * np.arange(3)[:, None, None]
+    table = np.random.default_rng(0).normal(0, 8, (3, 256, 1)) * np.arange(3)[:, None, None]
     model.graph.initializer.append(numpy_helper.from_array(np.float32(table), "speakers"))
     model.graph.input.append(helper.make_tensor_value_info("sid", onnx.TensorProto.INT64, [1]))
     after, first.output[0] = first.output[0], "unvoiced"
@@ -44,7 +44,7 @@ def settings(tmp_path_factory):
     three = json.loads(config.read_text()) | {"num_speakers": 3}
     (folder / f"{TRIO}.onnx.json").write_text(json.dumps(three))
     (folder / "MODEL_CARD").write_text("* License: CC0")
-    return EngineSettings(tts={"model": str(folder)}, cache_dir=folder / "cache")
+    return EngineSettings(tts={"model": str(folder)}, cache_dir=tmp_path_factory.mktemp("cache"))
 
 
 async def test_every_speaker_joins_is_matched_and_is_measured_only_once(settings, monkeypatch):
@@ -58,7 +58,7 @@ async def test_every_speaker_joins_is_matched_and_is_measured_only_once(settings
             last = library.measures[f"{TRIO}:2"]
             heard = Voiceprint(last.vector, 5 * RATE, last.traits)
             assert library.nearest(heard, "en", None) == (f"{TRIO}:2", 1)
-            assert last.vector @ library.measures[TRIO].vector < 0.9
+            assert float(last.vector @ library.measures[TRIO].vector) < 0.9
             about = library.described()[2]
             assert (about["name"], about["accent"]) == ("Trio 2", "United Kingdom")
             assert about["licence"] == "CC0" and not growth.notices

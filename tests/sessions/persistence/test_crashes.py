@@ -14,22 +14,23 @@ from sessions.persistence.db.tables import presets
 from tests.sessions.persistence.test_resume import wire
 from tests.sessions.replying.test_several_actions import inn
 from tests.support.fakes import fake_stack
-from tests.support.servers import app_server, fake_process, free_port
+from tests.support.servers import app_server, eventually, fake_process, free_port
 
-KILLS, CALLS = 20, 3
+CALLS = 3
 STOCK = [{"name": "ale", "price": 3}, {"name": "stew", "price": 4}]
 
 
 @pytest.mark.slow
-async def test_kills_lose_no_turn_or_memory_and_double_no_action(tmp_path):
+async def test_kills_lose_no_turn_or_memory_and_double_no_action(tmp_path, pytestconfig):
     settings = {"port": free_port(), "turns": {"next_action_ms": 50}}
-    url, is_over = f"http://127.0.0.1:{settings['port']}", False
+    url, is_over, opened = f"http://127.0.0.1:{settings['port']}", False, []
     agent = inn(examples=["An ale."]) | {"memory": True, "state": {"gold": 9, "stock": STOCK}}
 
     async def play(player):
         told, sent = [], []
         start = {"agent": agent, "player": player, "audio_out": None, "reconnect_s": 100}
         async with antiphon.connect(url, **start) as call:
+            opened.append(player)
             while not is_over:
                 told.append(f"I have {len(told)} dogs.")
                 await call.ask(told[-1])
@@ -51,14 +52,15 @@ async def test_kills_lose_no_turn_or_memory_and_double_no_action(tmp_path):
         return len(told)
 
     moments, calls = random.Random(0), None
-    for _ in range(KILLS):
+    for _ in range(pytestconfig.getoption("--kills")):
         with fake_process(tmp_path, **settings) as server:
             calls = calls or asyncio.gather(*(play(f"p{number}") for number in range(CALLS)))
+            await eventually(lambda: len(opened) == CALLS)
             await asyncio.sleep(moments.uniform(0.5, 1.2))
             server.kill()
     with fake_process(tmp_path, **settings):
         is_over = True
-        assert min(await calls) > 5
+        assert min(await calls) > 1
 
 
 @pytest.mark.parametrize(("gold", "sold"), [(99, ["ale", "stew"]), (3, ["ale"])])

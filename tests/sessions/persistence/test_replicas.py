@@ -29,7 +29,10 @@ from tests.support.servers import eventually, fake_process, free_port
 
 NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
 INITDB = shutil.which("initdb") or max(glob.glob("/usr/lib/postgresql/*/bin/initdb"), default=None)
-pytestmark = pytest.mark.skipif(not (NGINX and INITDB), reason="needs nginx and PostgreSQL")
+pytestmark = [
+    pytest.mark.skipif(not (NGINX and INITDB), reason="needs nginx and PostgreSQL"),
+    pytest.mark.slow,
+]
 KEY = "a-key-that-the-replicas-share"
 CALLERS, TURNS = 20, 5
 

@@ -147,6 +147,7 @@ async def test_no_action_is_sent_that_could_not_be_stored(server, tmp_path):
     assert call.socket.close_code == 1013 and "action" not in [e["type"] for e in call.events]
 
 
+@pytest.mark.slow
 async def test_sigterm_finishes_the_reply_and_the_client_resumes_after_the_restart(tmp_path):
     port = free_port()
     with fake_process(tmp_path, port=port) as first:
@@ -182,6 +183,7 @@ async def test_the_client_loses_and_repeats_nothing_however_it_is_cut(server):
 
 
 @pytest.mark.parametrize("joined", [False, True])
+@pytest.mark.slow
 async def test_a_long_conversation_goes_through_a_save_file(server, joined):
     said = [random.Random(n).randbytes(900).hex() for n in range(30)]
     async with wire(server, agent=SHOP, audio_out=None) as call:
@@ -259,6 +261,7 @@ async def test_waiting_events_are_spoken_after_a_resume_or_said_to_have_expired(
         "sessions.listening.turn_detector.TurnDetector.tick",
     ],
 )
+@pytest.mark.slow
 async def test_a_task_or_timer_that_fails_ends_its_call_and_says_so(server, monkeypatch, broken):
     monkeypatch.setattr(broken, lambda *_: 1 / 0)
     async with asyncio.timeout(20), wire(server, agent=SHOP) as call:

@@ -236,6 +236,7 @@ asyncio.run(main())
 """
 
 
+@pytest.mark.slow
 def test_a_kill_during_enrolment_loses_no_acknowledged_voice_and_leaves_no_half(tmp_path):
     acknowledged = set()
     for count in (3, 5, 8):

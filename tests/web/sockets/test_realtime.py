@@ -418,6 +418,7 @@ async def test_a_cancel_that_crosses_a_barge_in_is_no_error(server):
 
 
 @pytest.mark.parametrize("threshold", [0, 1])
+@pytest.mark.slow
 async def test_keywords_languages_and_any_threshold_reach_the_engines(server, threshold):
     transcription = {"keywords": ["Ysmerelle"], "languages": ["de"]}
     detection = {"type": "server_vad", "threshold": threshold}
