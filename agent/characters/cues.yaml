@@ -42,7 +42,8 @@ examples:
   - {who: porter, cue: missing, with: {deed: carry_bags, about: room number}, line: And what's the room number?}
   - {who: porter, heard: "Take my trunk up... no, leave it.", cue: refusal, line: Suits me. It stays where it is.}
   - {who: florist, heard: Send six lilies to Elm Street., cue: result, with: {deed: order, text: '"Lilies are sold out. Suggest the market on Friday."'}, line: "I'm out of lilies, I'm afraid. Do try the market on Friday."}
-  - {who: robot, cue: which, with: {options: Vega or Rigel}, in: de, line: "Wohin soll es gehen, nach Vega oder Rigel?"}
+  - {who: robot, cue: bound, with: {limit: maximum, argument: speed, value: 9}, in: de, line: "Schneller als 9 geht es nicht."}
+  - {who: florist, cue: which, with: {options: lily or rose}, line: "Which shall it be, a lily or a rose?"}
   - {who: porter, heard: Call a cab and fetch my coat., said: Cab's on its way., cue: rest, with: {deed: fetch item coat}, line: One thing at a time. Ask me again about the coat.}
   - {who: florist, heard: "Don't trim the stems, they're better long.", cue: refusal, line: "I'll leave them be, then."}
   - {who: florist, cue: granted, with: {order: can i have six red tulips with some ferns}, line: "Certainly, six red tulips with ferns."}

@@ -24,7 +24,7 @@ def latest(history: tuple[Entry, ...]) -> list[ActionCall]:
 
 def undoing(context: Context) -> list[Request]:
     """The action that the words name, or else the last turn's. A half-filled one is dropped."""
-    named = _named(context)
+    named = named_calls(context)
     calls = named[-1:] or ([] if context.pending else latest(recent(context)))
     return [
         Request(Action(call.action.name, call.action.args, undoes=call.id))
@@ -38,7 +38,7 @@ def amending(requests: list[Request], context: Context) -> list[Request]:
     if context.pending:  # it is the half-filled request that is corrected
         return requests
     amended: list[Request] = []
-    done, named = latest(recent(context)), _named(context)
+    done, named = latest(recent(context)), named_calls(context)
     for request in requests:
         name, definition = request.action.name, context.character.actions[request.action.name]
         action = Action(name, definition.with_defaults(request.action.args))
@@ -62,6 +62,6 @@ def amending(requests: list[Request], context: Context) -> list[Request]:
     return amended
 
 
-def _named(context: Context) -> list[ActionCall]:
+def named_calls(context: Context) -> list[ActionCall]:
     calls = standing(recent(context))
     return [call for call in calls if find(context.trigger.text, call.action.args.values())]

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import asyncio
+from collections import Counter
 from dataclasses import replace
 
 from agent.characters.rules import Moves
 from agent.characters.scripted import CUES, Script, cue
 from agent.conversation.context import Context
 from agent.deciding.evidence import Evidence
-from agent.deciding.fast_path import plain_requests
-from agent.deciding.judge import FAR, Judge, needs_restating
+from agent.deciding.fast_path import JOINT, plain_requests
+from agent.deciding.judge import FAR, NEAR, Judge, named_values, needs_restating
 from agent.deciding.plan import Kind, Plan, Request
 from agent.deciding.ranking import rank, shortlist
 from agent.deciding.reader import Reader
@@ -39,9 +40,18 @@ class Decider:
         scores = {each.action.name: 1.0 for each in requests}
         if not requests:
             reader = Reader(self._llm, context, ticket)
-            kind = await reader.kind() if trigger.from_caller else Kind.EVENT
+            kind = (
+                await self._kind(reader, trigger.text, moves, ticket)
+                if trigger.from_caller
+                else Kind.EVENT
+            )
             order = await reader.restate() if needs_restating(kind, context) else None
-            scores = await rank(order or trigger.text, moves, self._encoder, ticket)
+            scores = await rank(trigger.text, moves, self._encoder, ticket)
+            if order:  # which may be a wrong guess, so the caller's own words count as much
+                plain = await rank(order, moves, self._encoder, ticket)
+                scores = dict(
+                    Counter({k: (v + plain[k]) / 2 for k, v in scores.items()}).most_common()
+                )
             meanings = Meanings(self._encoder, ticket) if self._encoder else None
             judge = Judge(reader, Evidence(context, order, meanings), context, moves, scores)
             requests = await judge.requests(kind)
@@ -55,6 +65,15 @@ class Decider:
             plan = Plan(lines=(cue("busy"),))
         steps["review"] = [*map(str, plan.actions), *plan.reasons.values()]
         return replace(plan, kind=kind, steps=steps, scores=scores)
+
+    async def _kind(self, reader: Reader, text: str, moves: Moves, ticket: Ticket) -> Kind:
+        """A turn that calls off its own order does not take back the one before."""
+        kind, (first, *others) = await reader.kind(text), JOINT.split(text)
+        if kind is not Kind.UNDO or not any(others):
+            return kind
+        nearest = max((await rank(first, moves, self._encoder, ticket)).values())
+        is_order = nearest >= NEAR or named_values(first, moves.all.values())
+        return Kind.RETRACTED if is_order and await reader.kind(first) is Kind.REQUEST else kind
 
 
 def _without_request(kind: Kind, context: Context, moves: Moves, nearest: float) -> Plan:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from agent.characters.rules import Move, Moves
 from agent.conversation.context import Context
@@ -49,6 +50,9 @@ class Judge:
 
     async def requests(self, kind: Kind) -> list[Request]:
         context = self._context
+        is_named = kind is Kind.UNDO and named_values(context.trigger.text, self._shown)
+        if is_named and not corrections.named_calls(context):  # "forget that, give me the axe"
+            kind = Kind.REQUEST
         is_fresh = not (self._done or context.pending or context.last_answer.refused)
         if kind is Kind.CORRECTION and is_fresh:  # there is nothing to correct
             kind = Kind.REMARK
@@ -61,10 +65,12 @@ class Judge:
         elif requests and (rivals := self._rivals(requests, among)):
             self.remarks.append(f"Read again, for {', '.join(move.name for move in rivals)}.")
             is_near = all(self._scores[move.name] >= NEAR for move in rivals)
-            again = await self._read(rivals, must=is_near and not self._lacks(requests[0]))
+            is_far = self._scores[requests[0].action.name] < FAR
+            must = is_near and (is_far or not self._lacks(requests[0]))
+            again = await self._read(rivals, must=must)
             requests = again if again and not any(map(self._lacks, again)) else requests
         if not context.trigger.must_act:
-            requests = [each for each in requests if self._is_asked_for(each, kind)]
+            requests = [each for each in requests if await self._is_asked_for(each, kind)]
         if kind is Kind.UNDO and not requests:
             return corrections.undoing(context)
         if kind is Kind.CORRECTION:
@@ -141,13 +147,10 @@ class Judge:
         if self._lacks(first):
             easier = (m for m in others if lead[m.name] > -AHEAD and _needs(m) <= _needs(chosen))
             return ahead or ([] if first.action.args else list(easier))
-        is_unnamed = not any(
-            slot.kind != "enum" or find(self._context.trigger.text, slot.values)
-            for slot in slots_of(chosen.conceivable)
-        )
+        is_unnamed = self._is_unnamed(chosen)
         return [m for m in ahead if _needs(m) == _needs(chosen) or (is_unnamed and not _needs(m))]
 
-    def _is_asked_for(self, request: Request, kind: Kind) -> bool:
+    async def _is_asked_for(self, request: Request, kind: Kind) -> bool:
         action, context = request.action, self._context
         move, lacks = self._moves.all[action.name], self._lacks(request)
         if move.definition.lookup or (context.pending and context.pending.name == action.name):
@@ -168,6 +171,10 @@ class Judge:
         if move.definition.examples and self._scores[action.name] < FAR and not is_borne_out:
             self.remarks.append(f"The words are too far from {action.name}.")
             return False
+        order, is_near = self._reader.order, self._scores[action.name] >= NEAR
+        is_offered = self._is_unnamed(move) and named_values(context.last_answer.speech, [move])
+        if order and is_offered and not (is_near or goes_on):  # both action and value are guesses
+            return await self._reader.grants(move, order)
         return True
 
     def _going_on(self, request: Request, kind: Kind) -> Request:
@@ -183,6 +190,11 @@ class Judge:
     def _lacks(self, request: Request) -> bool:
         return bool(missing(self._moves.all[request.action.name], request.action.args))
 
+    def _is_unnamed(self, move: Move) -> bool:
+        """It takes only listed values, and the words have none of them."""
+        kinds = {slot.kind for slot in slots_of(move.conceivable)}
+        return kinds == {"enum"} and not named_values(self._context.trigger.text, [move])
+
     @property
     def _done(self) -> list[ActionCall]:
         return corrections.latest(reader_prompt.recent(self._context))
@@ -192,6 +204,11 @@ def _is_reverse(text: str, name: str) -> bool:
     """Both the model and the encoder take "lock" for "unlock", and "equip" for "unequip"."""
     said, own = set(folded_words(text)), set(folded_words(name))
     return any({f"un{word}", word.removeprefix("un")} & (said - own) for word in own - said)
+
+
+def named_values(text: str, moves: Iterable[Move]) -> list[Any]:
+    values = [v for move in moves for slot in slots_of(move.conceivable) for v in slot.values]
+    return [each.value for each in find(text, values)]
 
 
 def _needs(move: Move) -> set[str]:

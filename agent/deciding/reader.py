@@ -15,7 +15,6 @@ from agent.characters.state import as_text
 from agent.conversation.context import Context
 from agent.conversation.history import older_half
 from agent.deciding import reader_prompt
-from agent.deciding.fast_path import JOINT
 from agent.deciding.plan import Call, Kind
 from agent.deciding.reader_prompt import CALLS, DO, IS, KIND, NONE, ORDER
 from agent.deciding.slots import Slot, flat, slots_of
@@ -39,16 +38,8 @@ class Reader:
         chat = await asyncio.to_thread(reader_prompt.for_calls, self._context, shown)
         await self._llm.prefill(chat, self._ticket)
 
-    async def kind(self) -> Kind:
+    async def kind(self, text: str) -> Kind:
         """Asked apart from the actions, since a model that sees them acts on their topics."""
-        first, *others = JOINT.split(text := self._context.trigger.text)
-        kind = await self._kind_of(text)
-        # "An ale. No, scratch that" takes back its own order, and not the one before.
-        if kind is Kind.UNDO and any(others) and await self._kind_of(first) is Kind.REQUEST:
-            return Kind.RETRACTED
-        return kind
-
-    async def _kind_of(self, text: str) -> Kind:
         schema = closed_object({KIND: {"enum": [k.value for k in Kind if k is not Kind.EVENT]}})
         chat = reader_prompt.for_kind(self._context.last_answer.speech, text)
         return Kind((await self._answer(chat, schema))[KIND])

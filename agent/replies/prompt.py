@@ -170,6 +170,8 @@ def _facts(brief: Brief) -> Iterator[str]:
         yield f"({own} is you, so say I and my.)"
     for memory in recalled.memories:
         yield f"({MEMORY_LEADS[memory.kind]}: {as_text(memory.text)})"
+    if any(each.kind == "told" for each in recalled.memories):
+        yield "(Where they said I or my, you say you or your.)"
     # Deep in a conversation, a model heeds only what it has just read.
     yield ONLY_TALK if context.character.actions and not (brief.cues or brief.said) else BRIEFLY
 

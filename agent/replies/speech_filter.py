@@ -1,17 +1,17 @@
-"""Ends the model's words where they start to loop, or have a number that it was not given."""
+"""Ends the model's words where they loop, echo the caller, or have a number it was not given."""
 
 from __future__ import annotations
-
-import re
 
 from agent.conversation.history import ActionResult, CharacterTurn
 from agent.deciding.values.numbers import read_numbers
 from agent.replies.prompt import Brief, messages
 from agent.text.clauses import ends_sentence
+from agent.text.turn_phrases import words_in
 
 REPEATED_WORDS = 5  # fewer in a row may well be meant
 FIGURES_OF_SPEECH = {0, 1, 2}  # "no one", "a day or two", and the minutes of "18:00"
 INVENTED_NUMBER = "It has a number that the character was not given."
+ECHO = "It only repeats what they said."
 
 
 class SpeechFilter:
@@ -25,6 +25,7 @@ class SpeechFilter:
         context = self._context = brief.context
         answers = [entry.speech for entry in context.history if isinstance(entry, CharacterTurn)]
         self._earlier = set().union(*map(_runs, answers))
+        self._heard = [] if brief.is_only_cues else words_in(context.trigger.text)
         self._given: set[float] | None = None
         state = context.character.visible(context.state)
         # With no facts of its own, a character is free to use what the model knows.
@@ -43,6 +44,8 @@ class SpeechFilter:
         # A model that has begun to loop never recovers.
         if runs and (runs <= looped or (self.has_sentence and runs <= self._earlier)):
             self.is_over = True
+        elif self._is_echo(words_in(" ".join([*self.said, clause]))):
+            self.is_over, self.objection, self.dropped = True, ECHO, clause
         elif self._given is not None and self._numbers(clause) - self._given:
             self.is_over, self.objection, self.dropped = True, INVENTED_NUMBER, clause
         else:
@@ -50,11 +53,14 @@ class SpeechFilter:
             self.has_sentence |= ends_sentence(clause) and len(" ".join(self.said).split()) > 2
         return not self.is_over
 
+    def _is_echo(self, words: list[str]) -> bool:
+        return len(words) >= REPEATED_WORDS and words == self._heard[: len(words)]
+
     def _numbers(self, text: str) -> set[float]:
         numbers = read_numbers(text, self._context.language, join_digits=False)
         return {abs(number.value) for number in numbers if not number.ordinal}
 
 
 def _runs(text: str) -> set[tuple[str, ...]]:
-    words = re.findall(r"\w+", text.lower())
+    words = words_in(text)
     return {tuple(words[i : i + REPEATED_WORDS]) for i in range(len(words) - REPEATED_WORDS + 1)}

@@ -450,3 +450,16 @@ def test_a_message_keeps_only_the_sentences_that_were_said(plan):
     written = {"text": "The cart is late. Bring rope. Let me know more."}
     turn = says("Let Ann know the cart is late. Bring rope.", ("send_message", written))
     assert plan(agent, turn).actions[0].args == {"text": "The cart is late. Bring rope."}
+
+
+def test_a_word_before_taking_back_is_no_order_of_its_own(plan):
+    def writes(heard):
+        return {"kind": "undo" if "cancel" in heard else "request", "calls": [{"do": "none"}]}
+
+    [action] = plan(TAVERN, "An ale.", ("Actually, cancel that.", writes)).actions
+    assert action.undoes
+
+
+def test_naming_another_thing_takes_nothing_back(plan):
+    turn = says("Forget the weather, hand me a mead", selling("mead"), kind="undo")
+    assert plan(TAVERN, "An ale.", turn).actions == sell("mead")

@@ -187,3 +187,9 @@ async def test_a_question_recalls_the_memory_that_it_is_about(server):
         assert given(await call.ask("Where do I live?"), "memories").endswith(told[3])
         assert "mead" in given(await call.ask("What did I drink last time?"), "memories")
         assert not given(await call.ask("Good night."), "memories")
+
+
+async def test_an_echo_of_the_caller_gets_one_more_try(server):
+    tries = iter(["No need to wrap it, thank you.", "As you wish."])
+    async with visit(server, lambda heard: {"reply": next(tries)}, agent=PLAIN) as call:
+        assert (await call.ask("No need to wrap it, thank you.")).text == "As you wish."
