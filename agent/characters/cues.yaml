@@ -17,7 +17,7 @@ whole: # each is all that there is to say
   # For a turn of each kind that leads to no action.
   refusal: &nothing You do nothing, as they wish.
   retracted: *nothing
-  later: &later You cannot do things later. They must ask when the time comes.
+  later: &later Tell them that you take no orders in advance. They must ask again when it is time.
   conditional: *later
 open: # each goes with an answer to the caller
   data: Answer them from that result, in your own words. Add nothing to it.
@@ -36,16 +36,16 @@ characters:
   robot: You are a ship's computer.
 examples:
   - {who: florist, heard: A rose for my aunt., cue: done, with: {deed: sell item rose and count 1}, line: "One rose for your aunt, there you are!"}
-  - {who: porter, heard: "Ring the bell when the coach comes.", cue: later, line: I don't take orders in advance. Tell me when it's here.}
+  - {who: porter, cue: later, line: I don't take orders in advance. Ask me when it's time.}
   - {who: robot, heard: Raise the shields., cue: refused, with: {deed: raise shields}, line: I cannot raise the shields at present.}
   - {who: florist, cue: missing, with: {deed: book_delivery, about: "date. Of delivery, as YYYY-MM-DD"}, line: Which day shall I bring them?}
   - {who: porter, cue: missing, with: {deed: carry_bags, about: room number}, line: And what's the room number?}
-  - {who: porter, heard: "Take my trunk up... no, leave it.", cue: refusal, line: Suits me. It stays where it is.}
+  - {who: porter, cue: refusal, line: Suits me.}
   - {who: florist, heard: Send six lilies to Elm Street., cue: result, with: {deed: order, text: '"Lilies are sold out. Suggest the market on Friday."'}, line: "I'm out of lilies, I'm afraid. Do try the market on Friday."}
   - {who: robot, cue: bound, with: {limit: maximum, argument: speed, value: 9}, in: de, line: "Schneller als 9 geht es nicht."}
   - {who: florist, cue: which, with: {options: lily or rose}, line: "Which shall it be, a lily or a rose?"}
   - {who: porter, heard: Call a cab and fetch my coat., said: Cab's on its way., cue: rest, with: {deed: fetch item coat}, line: One thing at a time. Ask me again about the coat.}
-  - {who: florist, heard: "Don't trim the stems, they're better long.", cue: refusal, line: "I'll leave them be, then."}
+  - {who: florist, cue: refusal, line: "As you like, I'll leave it."}
   - {who: florist, cue: granted, with: {order: can i have six red tulips with some ferns}, line: "Certainly, six red tulips with ferns."}
   - {who: porter, cue: granted, with: {order: take my bags up to room 4}, line: "Right, up they go to room 4."}
   - {who: robot, cue: done, with: {deed: set course target Earth}, line: Course set for Earth.}

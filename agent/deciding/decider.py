@@ -45,7 +45,7 @@ class Decider:
                 if trigger.from_caller
                 else Kind.EVENT
             )
-            order = await reader.restate() if needs_restating(kind, context) else None
+            order = await reader.restate() if needs_restating(kind, context, moves) else None
             scores = await rank(trigger.text, moves, self._encoder, ticket)
             if order:  # which may be a wrong guess, so the caller's own words count as much
                 plain = await rank(order, moves, self._encoder, ticket)

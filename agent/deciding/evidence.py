@@ -76,6 +76,13 @@ class Evidence:
         action = Action(move.name, nested(values, slots))
         return Request(action, times or 1, bool(times), unknown=unknown, options=options)
 
+    async def is_bare(self, action: Action) -> bool:
+        """The words only name its values, as "eleven ales" does, so they are like no example."""
+        named = find(text := self._text, [v for v in action.args.values() if isinstance(v, str)])
+        for each in (*named, *read_numbers(text, self._language)):
+            text = text[: each.start] + " " * (each.end - each.start) + text[each.end :]
+        return bool(named) and not await self._content(text)
+
     async def _listed(
         self, written: Any, slot: Slot, move: Move, named: list[Mention], taken: list[Any]
     ) -> list[Any] | None:

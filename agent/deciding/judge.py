@@ -7,11 +7,12 @@ from dataclasses import replace
 from typing import Any
 
 from agent.characters.rules import Move, Moves
+from agent.characters.scripted import spoken
 from agent.conversation.context import Context
 from agent.conversation.history import ActionCall
 from agent.deciding import corrections, reader_prompt
 from agent.deciding.evidence import Evidence, is_brief
-from agent.deciding.plan import Kind, Request
+from agent.deciding.plan import Call, Kind, Request
 from agent.deciding.ranking import shortlist
 from agent.deciding.reader import Reader
 from agent.deciding.review import missing
@@ -25,9 +26,11 @@ FAR = 0.4  # one less like them does not, unless it goes on with what was said
 AHEAD = 0.1  # by this much, the encoder's choice of two like actions beats the reader's
 
 
-def needs_restating(kind: Kind, context: Context) -> bool:
+def needs_restating(kind: Kind, context: Context, moves: Moves) -> bool:
     """A brief turn is clear as it stands, unless it may accept an offer."""
     if context.pending or kind not in (Kind.REQUEST, Kind.CORRECTION, Kind.REMARK):
+        return False
+    if is_brief(context) and named_values(context.trigger.text, moves.all.values()):
         return False
     return context.question is not None or not (kind is Kind.REMARK or is_brief(context))
 
@@ -105,6 +108,7 @@ class Judge:
 
     async def _read(self, among: Sequence[Move], *, must: bool = False) -> list[Request]:
         written = await self._reader.calls(self._shown, among, must=must)
+        written = [each for call in written for each in _apart(call, self._moves.all[call.name])]
         calls = [call for at, call in enumerate(written) if call not in written[:at]]
         requests: list[Request] = []
         for call in calls:
@@ -163,11 +167,15 @@ class Judge:
         if request.unknown:  # it is only refused
             return True
         may_lean = is_brief(context) or kind is Kind.CORRECTION
-        goes_on = may_lean and not lacks and any(c.action.name == action.name for c in self._done)
+        last = (*(call.action for call in self._done), *context.last_answer.refused)
+        goes_on = may_lean and not lacks and any(each.name == action.name for each in last)
         # A number, a text or a second value is evidence, and makes the words unlike any example.
         slots = list(slots_of(move.conceivable))
         given = [slot for slot in slots if slot.name in flat(action.args, slots)]
         is_borne_out = goes_on or len(given) > 1 or any(slot.kind != "enum" for slot in given)
+        is_borne_out = is_borne_out or (
+            kind is Kind.REQUEST and await self._evidence.is_bare(action)
+        )
         if move.definition.examples and self._scores[action.name] < FAR and not is_borne_out:
             self.remarks.append(f"The words are too far from {action.name}.")
             return False
@@ -209,6 +217,16 @@ def _is_reverse(text: str, name: str) -> bool:
 def named_values(text: str, moves: Iterable[Move]) -> list[Any]:
     values = [v for move in moves for slot in slots_of(move.conceivable) for v in slot.values]
     return [each.value for each in find(text, values)]
+
+
+def _apart(call: Call, move: Move) -> list[Call]:
+    """A model may write "stew and bread" for one value."""
+    for slot in (each for each in slots_of(move.conceivable) if not each.is_list):
+        found = find(spoken(call.values.get(slot.name)), slot.values)
+        values = {each.start: each.value for each in found if not each.partial}
+        if len(values) > 1:
+            return [Call(call.name, call.values | {slot.name: each}) for each in values.values()]
+    return [call]
 
 
 def _needs(move: Move) -> set[str]:

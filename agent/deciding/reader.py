@@ -41,7 +41,7 @@ class Reader:
     async def kind(self, text: str) -> Kind:
         """Asked apart from the actions, since a model that sees them acts on their topics."""
         schema = closed_object({KIND: {"enum": [k.value for k in Kind if k is not Kind.EVENT]}})
-        chat = reader_prompt.for_kind(self._context.last_answer.speech, text)
+        chat = reader_prompt.for_kind(self._context, text)
         return Kind((await self._answer(chat, schema))[KIND])
 
     async def restate(self) -> str:

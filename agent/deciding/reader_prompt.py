@@ -50,7 +50,13 @@ def recent(context: Context) -> tuple[Entry, ...]:
     return without_floods(context.history[turns[dropped] if dropped else 0 :])[-10 * TURNS :]
 
 
-def for_kind(said: str = "", heard: str = "") -> list[Message]:
+def for_kind(context: Context | None = None, heard: str = "") -> list[Message]:
+    """Only a question or a deed bears on a turn's kind. Other talk distracts a small model."""
+    said = ""
+    if context:
+        entries = [e for e in context.history if isinstance(e, CallerTurn | ActionCall)]
+        is_deed = context.last_answer.refused or (entries and isinstance(entries[-1], ActionCall))
+        said = context.last_answer.speech if is_deed or context.pending else context.question or ""
     return [*_taught(KIND, TEXTS["kind"], TEXTS["kinds"]), _exchange(said, heard)]
 
 

@@ -48,6 +48,7 @@ def review(requests: list[Request], context: Context, moves: Moves, script: Scri
             reasons[move.name] = obstacle.reason
         elif request.times > most:  # as likely misheard as meant, and costly to do in part
             question = question or cue("too_many", times=request.times, most=most)
+            refused.append(action)
             reasons[move.name] = "It was asked for more than max_actions times."
         elif asked := _question(replace(request, action=action), moves, script):
             if question is None:

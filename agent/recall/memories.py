@@ -40,6 +40,9 @@ NAME_EXAMPLES = {
     "I'm Jo, and this is my dog Pip.": "Jo",
     "Hello Anna, my brother is called Tom.": None,
     "just call me ben": "Ben",
+    "My cat is called Mitzi.": None,
+    "My name is Noor Haddad.": "Noor Haddad",
+    "I named my boat Swift.": None,
     "I'm from Leeds, but I'm Irish.": None,
 }
 NAME = closed_object({"name": {"type": ["string", "null"], "maxLength": MAX_NAME_CHARS}})

@@ -24,7 +24,7 @@ from agent.text.clauses import ends_question, sentences_of
 
 MAX_SENTENCES = 4  # of a turn, from its end
 EMBEDDED_HITS = 16  # of a book whose vectors are not all there yet
-RECENT_MEMORIES = 4  # for a question that finds nothing, such as "what happened last time?"
+RECENT_MEMORIES = 2  # for a question that finds nothing, such as "what happened last time?"
 PLAIN_WEIGHT = 0.35  # of a word such as "the" or "who"
 SUBJECT_SHARE = 0.4  # of a follow-up's score, from the exchange before it
 # The least score of a passage or a memory. Each one that is quoted delays the first sound.
@@ -48,11 +48,11 @@ class Recaller:
         """For a turn without words, this only warms the caches."""
         sources = context.character.knowledge
         lore = await self.lore.get(sources) if sources else None
-        kept = await context.memories() if context.memories else []
-        name, recent = memories.name_in(kept), kept[-RECENT_MEMORIES:]
+        stored = await context.memories() if context.memories else []
+        name = memories.name_in(stored)
         # Far back in a call, a small model overlooks what it was told unless that is quoted.
-        ids = {each.id for each in kept}
-        kept += [each for each in memories.of_history(context.history) if each.id not in ids]
+        ids = {each.id for each in stored}
+        kept = [*stored, *(m for m in memories.of_history(context.history) if m.id not in ids)]
         texts = [each.text for each in kept]
         vectors = await self._encoder.encode(texts, ticket) if self._encoder else {}
         sentences = sentences_of(context.topic)[-MAX_SENTENCES:]
@@ -66,7 +66,9 @@ class Recaller:
         found = await asyncio.to_thread(memories.bearing_on, query, kept, vectors, least)
         if asks and not (found or passages):
             said = " ".join(each.text for each in context.history if isinstance(each, CallerTurn))
-            found = [each for each in recent if each.text not in said]
+            best = await asyncio.to_thread(memories.bearing_on, query, stored, vectors, 0)
+            guesses = {each.id for each in (*best, *stored[-RECENT_MEMORIES:])}
+            found = [each for each in stored if each.id in guesses and each.text not in said]
         return Recalled(tuple(passages), tuple(memories.renamed(m, name) for m in found), name)
 
     async def _passages(

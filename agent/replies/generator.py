@@ -11,7 +11,7 @@ from typing import Any
 from agent.characters.scripted import Cue, Line, Script
 from agent.conversation.context import Context
 from agent.conversation.history import ActionResult, CallerTurn
-from agent.deciding.plan import Plan
+from agent.deciding.plan import Kind, Plan
 from agent.replies.outcomes import Outcome, cue_for, lines_for
 from agent.replies.prompt import Brief
 from agent.replies.speaker import Speaker
@@ -24,6 +24,7 @@ from agent.text.languages import identify
 
 DECIDED = ""  # in place of a first clause, when the words depend on how the actions fare
 TURNS_FOR_LANGUAGE = 4
+DECLINED = (Kind.REFUSAL, Kind.RETRACTED, Kind.LATER, Kind.CONDITIONAL)
 
 
 class ReplyGenerator:
@@ -100,10 +101,10 @@ class ReplyGenerator:
         context, began = self._context, now()
         result = entry if isinstance(entry := context.trigger.entry, ActionResult) else None
         cues = cues or ((cue_for(result, context),) if result else ())
-        is_plain, is_silent = (
-            bool(self.plan.steps.get("fast_path") or self.plan.unfinished),
-            not said,
-        )
+        # Shown an order that it is not to carry out, a model says that it does.
+        is_declined = self.plan.kind in DECLINED
+        is_plain = bool(self.plan.steps.get("fast_path") or self.plan.unfinished or is_declined)
+        is_silent = not said
         brief = Brief(context, self._moves, cues=cues, said=said, is_plain=is_plain)
         # A deed or its result may call for lore, such as on a letter that is shown.
         if self.plan.actions or result or not brief.is_only_cues:

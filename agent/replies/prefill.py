@@ -42,7 +42,7 @@ async def prefill(stack: Stack, context: Context, ticket: Ticket) -> None:
     if begun:
         return
     if moves.all:
-        await llm.prefill(for_kind(context.last_answer.speech, text), ticket)
+        await llm.prefill(for_kind(context, text), ticket)
     brief = Brief(context, moves, await stack.recaller.recall(context, moves, ticket))
     await llm.prefill(await asyncio.to_thread(messages, brief, plain=plain), ticket)
     if moves.all:

@@ -27,10 +27,8 @@ from agent.runtime.scheduler import Ticket
 from agent.scenes.floor import Who
 
 TEXTS = read_document(Path(__file__).with_name("address.yaml"))
-SPEAKS = "speaks"
-ANSWER = closed_object({SPEAKS: {"enum": ["to", "about"]}})
+TO, NOBODY = "to", "nobody"
 MISHEARD = 0.8  # least likeness of spelling to a name
-MAX_QUESTIONS = 3  # to the model, for one turn
 _SET_OFF = regex.compile(r"^\s*(?:[,.!?:;…—]|$)")
 
 
@@ -70,14 +68,11 @@ def _fits(text: str, words: list[Word], names: list[list[str]]) -> Iterator[tupl
             yield from [(score, length)] if heard == own or is_near else []
 
 
-def address_prompt(name: str = "", text: str = "") -> list[Message]:
-    def asked(name: str, text: str) -> Message:
-        return Message("user", f"Player: {' '.join(text.split())}\nNamed: {name}")
-
+def address_prompt(text: str = "") -> list[Message]:
     chat = [Message("system", TEXTS["task"])]
-    for *question, answer in TEXTS["examples"]:
-        chat += [asked(*question), Message("assistant", as_text({SPEAKS: answer}))]
-    return [*chat, asked(name, text) if text else Message("user", "")]
+    for said, name in TEXTS["examples"]:
+        chat += [Message("user", said), Message("assistant", as_text({TO: name}))]
+    return [*chat, Message("user", " ".join(text.split()))]
 
 
 class Addressing:
@@ -89,10 +84,12 @@ class Addressing:
     ) -> list[Who]:
         """The one who is called by name, if any is. Naming someone is not addressing them."""
         found = await asyncio.to_thread(namings, text, names)
-        for each in found[:MAX_QUESTIONS]:
-            if each.is_plain or await self._is_called(each.heard, text, ticket):
-                return [each.who]
-        return []
+        if not found or found[0].is_plain:
+            return [each.who for each in found[:1]]
+        schema = closed_object({TO: {"enum": [*dict.fromkeys(n.heard for n in found), NOBODY]}})
+        answer = self._llm.generate(address_prompt(text), schema, ticket, greedy=True)
+        called = checked_json("".join([piece async for piece in answer]), schema)[TO]
+        return [each.who for each in found if each.heard == called][:1]
 
     async def able(self, contexts: Mapping[Who, Context], floor: Who, ticket: Ticket) -> list[Who]:
         """The one whose action is asked for, if that is clearly not the floor's."""
@@ -109,10 +106,5 @@ class Addressing:
         rival = max(others, key=best.__getitem__)
         if plain or best[rival] < max(NEAR, best[floor] + AHEAD):
             return plain
-        kind = await Reader(self._llm, contexts[rival], ticket).kind()
+        kind = await Reader(self._llm, contexts[rival], ticket).kind(contexts[rival].trigger.text)
         return [rival] if kind in (Kind.REQUEST, Kind.CORRECTION) else []
-
-    async def _is_called(self, name: str, text: str, ticket: Ticket) -> bool:
-        answer = self._llm.generate(address_prompt(name, text), ANSWER, ticket, greedy=True)
-        written = checked_json("".join([piece async for piece in answer]), ANSWER)
-        return bool(written[SPEAKS] == "to")

@@ -1,18 +1,18 @@
 # What the reader is told, to tell a name that is called from one that is mentioned. Model-written.
 task: >-
-  Several people are in a room. Is the player speaking to the one who is named, or about them
-  to someone else? The words are from a speech recogniser, and may lack commas.
+  Write who the player is speaking to. A person who is only talked about is not spoken to:
+  then write nobody. The words may lack commas.
 examples:
-  - [Anna, Anna what time is it, to]
-  - [Anna, Do you trust Anna?, about]
-  - [doctor, Good morning doctor how are you, to]
-  - [Ben, Ben told me you were late., about]
-  - [Ben, What do you think Ben?, to]
-  - [doctor, Where was the doctor last night?, about]
-  - [Anna, "And you, Anna, did you see anything?", to]
-  - [Ben, Is that Ben's coat?, about]
-  - [Anna, Anna is a fine cook., about]
-  - [Ben, ben hand me the rope, to]
-  - [doctor, I have a question for you Doctor. Who found him?, to]
-  - [Anna, Tell Anna to come in., about]
-  - [Ben, Danke Ben., to]
+  - [Anna what time is it, Anna]
+  - [Do you trust Anna?, nobody]
+  - [Good morning doctor how are you, doctor]
+  - [Ben told me you were late., nobody]
+  - [What do you think Ben?, Ben]
+  - [Where was the doctor last night?, nobody]
+  - ["And you, Anna, did you see anything?", Anna]
+  - [Is that Ben's coat?, nobody]
+  - [Anna is a fine cook., nobody]
+  - [ben hand me the rope, Ben]
+  - [I have a question for you Doctor. Who found him?, doctor]
+  - [Tell Anna to come in., nobody]
+  - [Danke Ben., Ben]

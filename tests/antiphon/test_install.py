@@ -126,11 +126,11 @@ WITHOUT_EXTRAS = """
 import sys
 sys.modules.update(dict.fromkeys(["torch", "transformers", "librosa", "matplotlib"]))
 from antiphon.cli.app import main
-
-pytestmark = pytest.mark.slowmain()
+main()
 """
 
 
+@pytest.mark.slow
 def test_the_cpu_profile_needs_no_extra_and_what_does_names_it(tmp_path):
     def run(*arguments, **settings):
         command = [sys.executable, "-c", WITHOUT_EXTRAS, *arguments]

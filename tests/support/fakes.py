@@ -7,6 +7,7 @@ import numpy as np
 
 from agent.audio.pcm import RATE, Sound, encode
 from agent.engines import base
+from agent.replies.prompt import CALLER_LEAD
 from agent.stack import Stack
 
 WORDS = [
@@ -123,7 +124,7 @@ class FakeChat(Fake, base.ChatModel):
 
     async def generate(self, messages, schema, ticket, *, greedy=False):
         keys = schema.get("properties", {}).keys()
-        is_reader = bool(keys & {"kind", "order", "calls", "name", "is", "speaks", "sex"})
+        is_reader = bool(keys & {"kind", "order", "calls", "name", "is", "to", "sex"})
         if len(messages) > self.max_messages and not is_reader:
             raise base.PromptTooLong(len(messages), self.max_messages)
         (self.readings if is_reader else self.prompts).append(messages)
@@ -131,12 +132,12 @@ class FakeChat(Fake, base.ChatModel):
         lines = messages[-1].content.splitlines() or [""]
         heard = [line for line in lines if not line.startswith(("(You", "(That is: "))] or lines
         said = [json.loads(line[11:]) for line in lines if line.startswith("They said: ")]
-        heard = said[0] if said else heard[-1].removeprefix("Player: ")
+        heard = said[0] if said else heard[-1].removeprefix("Player: ").removeprefix(CALLER_LEAD)
         answer = self.answer(heard) if callable(self.answer) else self.answer
         if isinstance(answer, dict) and keys:
             kind = "request" if "calls" in answer else "remark"
             usual = {"kind": kind, "calls": [{"do": "none"}], "order": heard[:100], "name": None}
-            usual |= {"is": "other", "speaks": "about", "sex": "male", "age": "adult"}
+            usual |= {"is": "other", "to": "nobody", "sex": "male", "age": "adult"}
             answer = {key: value for key, value in (usual | answer).items() if key in keys}
             if "calls" in answer:  # as the grammar would
                 allowed = [c for c in answer["calls"] if repr(c["do"]) in repr(schema)]

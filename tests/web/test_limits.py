@@ -140,6 +140,7 @@ async def test_an_idle_call_is_closed():
         assert (await call.until("error"))["code"] == "idle_timeout"
 
 
+@pytest.mark.slow
 async def test_a_client_that_stops_reading_is_dropped_and_can_resume():
     async with app_server(await fake_stack(), **UNTHROTTLED) as server:
         async with wire(server, agent=PLAIN) as deaf:

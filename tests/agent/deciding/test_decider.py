@@ -463,3 +463,16 @@ def test_a_word_before_taking_back_is_no_order_of_its_own(plan):
 def test_naming_another_thing_takes_nothing_back(plan):
     turn = says("Forget the weather, hand me a mead", selling("mead"), kind="undo")
     assert plan(TAVERN, "An ale.", turn).actions == sell("mead")
+
+
+@pytest.mark.parametrize(
+    ("text", "written", "items"),
+    [
+        ("Three ales.", "ale", ["ale"] * 3),
+        ("Another bread.", "bread", ["bread"]),
+        ("I could do with stew and maybe bread", "stew_and_bread", ["stew", "bread"]),
+    ],
+)
+def test_values_alone_are_an_order_after_talk(plan, text, written, items):
+    talk = says("Lovely evening.", kind="remark")
+    assert plan(TAVERN, talk, says(text, selling(written))).actions == sell(*items)

@@ -105,6 +105,7 @@ def doctor(*arguments, **environment):
     return result.returncode, reports
 
 
+@pytest.mark.slow
 def test_doctor_passes_the_cpu_profile():
     status, reports = doctor()
     assert status == 0 and len(reports) == 7

@@ -91,7 +91,7 @@ async def test_a_turn_goes_to_whoever_is_called_or_able_or_else_spoke_last():
         ]:
             assert await answered_by(line, text) == who, text
         assert len(line.seen("action")) == 2
-        line.stack.llm.answer = {"speaks": "to", "reply": "Well."}
+        line.stack.llm.answer = {"to": "Tobin", "reply": "Well."}
         assert await answered_by(line, "How are you Tobin") == "Tobin"
         await line.send("character.select", character="cook")
         await line.send("event", mode="say", text="Last orders.", character="Mira")
