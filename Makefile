@@ -11,7 +11,7 @@ test: dev
 	$(BIN)/pytest $(ARGS)
 
 quick: dev
-	$(BIN)/pytest -m "not slow" $(ARGS)
+	$(BIN)/pytest -m "not slow" --ignore tests/agent/engines $(ARGS)
 
 lint: dev
 	$(BIN)/ruff check .

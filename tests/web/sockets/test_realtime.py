@@ -93,7 +93,7 @@ async def server():
     async with app_server(await fake_stack(), api_key=KEY, max_messages_per_s=1e6) as server:
         server.llm = server.service.stack.llm
         server.said = lambda: [
-            re.sub(r"\(Answer this .*\n", "", each.content) for each in server.llm.prompts[-1][1:]
+            re.sub(r"\(Reply to them .*\n", "", each.content) for each in server.llm.prompts[-1][1:]
         ]
         yield server
 
