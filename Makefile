@@ -11,7 +11,7 @@ test: dev
 	$(BIN)/pytest $(ARGS)
 
 quick: dev
-	$(BIN)/pytest -m "not slow" --ignore tests/agent/engines $(ARGS)
+	$(BIN)/pytest -m "not slow" --ignore tests/agent/engines --ignore tests/web $(ARGS)
 
 lint: dev
 	$(BIN)/ruff check .

@@ -41,7 +41,7 @@ class Decider:
         if not requests:
             reader = Reader(self._llm, context, ticket)
             kind = (
-                await self._kind(reader, trigger.text, moves, ticket)
+                await self._kind(reader, context, moves, ticket)
                 if trigger.from_caller
                 else Kind.EVENT
             )
@@ -66,9 +66,13 @@ class Decider:
         steps["review"] = [*map(str, plan.actions), *plan.reasons.values()]
         return replace(plan, kind=kind, steps=steps, scores=scores)
 
-    async def _kind(self, reader: Reader, text: str, moves: Moves, ticket: Ticket) -> Kind:
-        """A turn that calls off its own order does not take back the one before."""
+    async def _kind(self, reader: Reader, context: Context, moves: Moves, ticket: Ticket) -> Kind:
+        text, pending = context.trigger.text, context.pending
         kind, (first, *others) = await reader.kind(text), JOINT.split(text)
+        is_asked = pending and not missing(moves.all[pending.name], pending.args)
+        if is_asked and kind is Kind.REQUEST and await reader.consent() == "no":
+            return Kind.REFUSAL
+        # A turn that calls off its own order does not take back the one before.
         if kind is not Kind.UNDO or not any(others):
             return kind
         nearest = max((await rank(first, moves, self._encoder, ticket)).values())

@@ -78,7 +78,7 @@ class Judge:
             return corrections.undoing(context)
         if kind is Kind.CORRECTION:
             requests = corrections.amending(requests, context)
-        return [self._going_on(request, kind) for request in requests]
+        return [self._going_on(request) for request in requests]
 
     def _may_ask_for(self, kind: Kind, move: Move) -> bool:
         context, definition = self._context, move.definition
@@ -185,13 +185,12 @@ class Judge:
             return await self._reader.grants(move, order)
         return True
 
-    def _going_on(self, request: Request, kind: Kind) -> Request:
-        """With a request that was asked about. Both of the reader's answers must make a yes."""
+    def _going_on(self, request: Request) -> Request:
+        """With a request that was asked about. All of the reader's answers must make a yes."""
         action, pending = request.action, self._context.pending
         if not (pending and pending.name == action.name and not action.undoes):
             return request
-        was_whole = not missing(self._moves.all[action.name], pending.args)
-        agrees = was_whole and kind is Kind.REQUEST and pending.args | action.args == pending.args
+        agrees = self._reader.has_consent and pending.args | action.args == pending.args
         action = pending if agrees else replace(action, amends=action.amends or pending.amends)
         return replace(request, action=action, is_confirmed=agrees)
 

@@ -16,7 +16,7 @@ from agent.conversation.context import Context
 from agent.conversation.history import older_half
 from agent.deciding import reader_prompt
 from agent.deciding.plan import Call, Kind
-from agent.deciding.reader_prompt import CALLS, DO, IS, KIND, NONE, ORDER
+from agent.deciding.reader_prompt import CALLS, CONSENT, DO, IS, KIND, NONE, ORDER
 from agent.deciding.slots import Slot, flat, slots_of
 from agent.deciding.values.mentions import find, folded_words
 from agent.engines.base import ChatModel, Message, PromptTooLong
@@ -30,6 +30,7 @@ class Reader:
 
     def __init__(self, llm: ChatModel, context: Context, ticket: Ticket) -> None:
         self.order: str | None = None  # the turn in plain words, once it has been restated
+        self.has_consent = False  # to what the character asked to have confirmed
         self.wish = ""  # what it last wrote that is no action
         self.written: list[str] = []  # for the trace
         self._llm, self._context, self._ticket = llm, context, ticket
@@ -43,6 +44,14 @@ class Reader:
         schema = closed_object({KIND: {"enum": [k.value for k in Kind if k is not Kind.EVENT]}})
         chat = reader_prompt.for_kind(self._context, text)
         return Kind((await self._answer(chat, schema))[KIND])
+
+    async def consent(self) -> str:
+        """Asked alone, since among all the kinds a "no" can pass for a request."""
+        context, schema = self._context, closed_object({CONSENT: {"enum": ["yes", "no", "other"]}})
+        chat = reader_prompt.for_consent(context.last_answer.speech, context.trigger.text)
+        answer = str((await self._answer(chat, schema))[CONSENT])
+        self.has_consent = answer == "yes"
+        return answer
 
     async def restate(self) -> str:
         """Without its chatter and pronouns. Empty if it orders nothing."""

@@ -93,3 +93,14 @@ wishes: # an action, an example of asking for it, the wish, and the answer
   - ["Look up: opening hours.", when do you close, who won the war, other]
   - [Start watering., "", stop the sprinkler, opposite]
   - [Fetch a tool., Get me the rake., grab shears, same]
+consent: >-
+  A character asks whether it should do something. Write yes only if the player tells it to go
+  ahead, no if they do not want it done, and other if they say anything else.
+consents: # the question, the player's answer, and what it is
+  - ["Shall I cut the stems?", "Go ahead.", "yes"]
+  - ["Throw the roses out?", "No. Not while they still bloom.", "no"]
+  - ["Are you sure?", "What would it cost?", other]
+  - ["Dig up the bed?", "Why not. Do it.", "yes"]
+  - ["Really close the shop?", "Okay, wait, better not.", "no"]
+  - ["Send the bouquet?", "Open the window.", other]
+  - ["Spray the ferns?", "Ja, bitte.", "yes"]

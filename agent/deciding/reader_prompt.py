@@ -20,6 +20,7 @@ from agent.deciding.values.mentions import find, folded_words
 from agent.engines.base import Message
 
 KIND, ORDER, CALLS, DO, NONE, IS = "kind", "order", "calls", "do", "none", "is"
+CONSENT = "consent"
 TEXTS = read_document(Path(__file__).with_name("reader.yaml"))
 
 # Limits on the prompt's size. A CPU reads some 100 characters a second.
@@ -58,6 +59,10 @@ def for_kind(context: Context | None = None, heard: str = "") -> list[Message]:
         is_deed = context.last_answer.refused or (entries and isinstance(entries[-1], ActionCall))
         said = context.last_answer.speech if is_deed or context.pending else context.question or ""
     return [*_taught(KIND, TEXTS["kind"], TEXTS["kinds"]), _exchange(said, heard)]
+
+
+def for_consent(said: str = "", heard: str = "") -> list[Message]:
+    return [*_taught(CONSENT, TEXTS["consent"], TEXTS["consents"]), _exchange(said, heard)]
 
 
 def for_order(context: Context | None = None) -> list[Message]:

@@ -68,6 +68,7 @@ def cue_for(result: ActionResult, context: Context) -> Cue:
         return cue("bare_result", text=as_text(context.topic))
     if result.ok is False:
         return cue("failed", deed=result.name, reason=result.detail or "unknown")
-    detail = result.detail or ""
-    is_data = result.ok is None or len(detail) > MAX_REASON_CHARS or "{" in detail
+    detail, action = result.detail or "", context.character.actions.get(result.name)
+    is_looked_up = "{" in detail and (action is None or action.lookup)
+    is_data = result.ok is None or len(detail) > MAX_REASON_CHARS or is_looked_up
     return cue("data") if is_data else cue("result", deed=result.name, text=detail)

@@ -14,7 +14,7 @@ from agent.characters.rules import Rules
 from agent.conversation.context import Context, Trigger
 from agent.conversation.history import CallerTurn
 from agent.deciding.fast_path import begun_request
-from agent.deciding.reader_prompt import for_kind, for_order, for_wish
+from agent.deciding.reader_prompt import for_consent, for_kind, for_order, for_wish
 from agent.engines.base import Message, PlainChatModel
 from agent.errors import NamedError
 from agent.recall.memories import name_prompt
@@ -59,7 +59,7 @@ async def keep_head(stack: Stack, rules: Rules, state: dict[str, Any], language:
 async def read_heads(stack: Stack, agents: Iterable[AgentDefinition]) -> None:
     plain = isinstance(stack.llm, PlainChatModel)
     cues = [*cue_prompt.opening(plain=plain), Message("user", "")]
-    rarer = (for_order(), for_wish(), name_prompt(), address_prompt())
+    rarer = (for_order(), for_wish(), for_consent(), name_prompt(), address_prompt())
     for opening in (person_prompt(), for_kind(), cues, *rarer):
         with suppress(NamedError):
             await stack.llm.prefill(opening, _shared())

@@ -137,6 +137,8 @@ def _head(brief: Brief, plain: bool) -> Iterator[str]:
     yield from (f"> {' '.join(each.text.split())}" for each in brief.moves.known if each.always)
     if whole := _seen(context)[0]:
         yield f"How things stand, to use only when asked: {as_text(whole)}"
+    if context.company:  # named beside a turn, they are taken for its speaker
+        yield f"Also in the room: {spoken(list(context.company))}. Speak only for yourself."
 
 
 def _seen(context: Context) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -152,8 +154,6 @@ def _facts(brief: Brief) -> Iterator[str]:
     _, large = divided(state)
     if changed := changes(head, state):
         yield f"(Changed since: {'; '.join(changed)})"
-    if context.company:
-        yield f"(Overhearing, but not speaking now: {spoken(list(context.company))}.)"
     said = [each.speech for each in context.history if isinstance(each, CharacterTurn)]
     name = brief.player
     # Told it on every turn, a model opens every reply with it.

@@ -124,7 +124,7 @@ class FakeChat(Fake, base.ChatModel):
 
     async def generate(self, messages, schema, ticket, *, greedy=False):
         keys = schema.get("properties", {}).keys()
-        is_reader = bool(keys & {"kind", "order", "calls", "name", "is", "to", "sex"})
+        is_reader = bool(keys & {"kind", "order", "calls", "name", "is", "to", "sex", "consent"})
         if len(messages) > self.max_messages and not is_reader:
             raise base.PromptTooLong(len(messages), self.max_messages)
         (self.readings if is_reader else self.prompts).append(messages)
@@ -137,7 +137,13 @@ class FakeChat(Fake, base.ChatModel):
         if isinstance(answer, dict) and keys:
             kind = "request" if "calls" in answer else "remark"
             usual = {"kind": kind, "calls": [{"do": "none"}], "order": heard[:100], "name": None}
-            usual |= {"is": "other", "to": "nobody", "sex": "male", "age": "adult"}
+            usual |= {
+                "consent": "yes",
+                "is": "other",
+                "to": "nobody",
+                "sex": "male",
+                "age": "adult",
+            }
             answer = {key: value for key, value in (usual | answer).items() if key in keys}
             if "calls" in answer:  # as the grammar would
                 allowed = [c for c in answer["calls"] if repr(c["do"]) in repr(schema)]

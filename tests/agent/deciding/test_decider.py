@@ -476,3 +476,11 @@ def test_naming_another_thing_takes_nothing_back(plan):
 def test_values_alone_are_an_order_after_talk(plan, text, written, items):
     talk = says("Lovely evening.", kind="remark")
     assert plan(TAVERN, talk, says(text, selling(written))).actions == sell(*items)
+
+
+@pytest.mark.parametrize("consent", ["yes", "no", "other"])
+def test_only_consent_confirms_whatever_else_the_reader_writes(plan, consent):
+    agent = agent_with(fire={"examples": ["Fire."], "confirm": "Really?"})
+    text, written = says("Not at this range.", ("fire", {}))
+    made = plan(agent, "Fire.", (text, written | {"consent": consent}))
+    assert bool(made.actions) == (consent == "yes")
