@@ -79,8 +79,9 @@ class Evidence:
     async def is_bare(self, action: Action) -> bool:
         """The words only name its values, as "eleven ales" does, so they are like no example."""
         named = find(text := self._text, [v for v in action.args.values() if isinstance(v, str)])
-        for each in (*named, *read_numbers(text, self._language)):
-            text = text[: each.start] + " " * (each.end - each.start) + text[each.end :]
+        numbers = read_numbers(text, self._language)
+        for start, end in [(m.start, m.end) for m in named] + [(n.start, n.end) for n in numbers]:
+            text = text[:start] + " " * (end - start) + text[end:]
         return bool(named) and not await self._content(text)
 
     async def _listed(

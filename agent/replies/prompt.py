@@ -38,7 +38,7 @@ ONLY_TALK = "(Reply to them in a sentence or two. You do nothing now, you only t
 # Shown one such answer, a model gives it far more often than when it is only told to.
 UNKNOWN_SAMPLE = ("What was the name of the old miller's sister?", "I don't know.")
 MEMORY_LEADS = {"deed": "You once did this for them", "event": "This happened"}
-NOTED = "I see."
+NOTED, USE_TOLD = "I see.", "Use what they have just told you."
 CALLER_LEAD = "The player says: "  # in company, or the model answers one of the others
 NOBODY_SPOKE = "..."
 
@@ -174,7 +174,9 @@ def _facts(brief: Brief) -> Iterator[str]:
         if memory.kind in MEMORY_LEADS:
             yield f"({MEMORY_LEADS[memory.kind]}: {as_text(memory.text)})"
     # Deep in a conversation, a model heeds only what it has just read.
-    yield ONLY_TALK if context.character.actions and not (brief.cues or brief.said) else BRIEFLY
+    last = ONLY_TALK if context.character.actions and not (brief.cues or brief.said) else BRIEFLY
+    is_told = any(each.kind == "told" for each in recalled.memories)
+    yield f"({USE_TOLD} {last[1:]}" if is_told else last
 
 
 def _notes(brief: Brief) -> Iterator[str]:
