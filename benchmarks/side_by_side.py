@@ -18,17 +18,17 @@ from benchmarks.corpus import clips, spoken
 
 AGENT = {"instructions": "You are a barista. Answer the customer in one short sentence."}
 TURNS_IN_A_CALL = 3
-MISSED_AFTER_S, OVER_AFTER_S = 15, 2
+MISSED_AFTER_S, OVER_AFTER_S = 30, 2
 
 
-async def call(url: str, start: dict[str, Any], rows: list[dict[str, Any]]) -> list[float]:
+async def call(url: str, start: dict[str, Any], turns: list[bytes]) -> list[float]:
     """Each turn's wait in ms: below zero if it was cut off, and infinite if it was missed."""
     waits = []
     async with calling(url, start) as caller:
         await caller.keep_quiet(1)
-        for row in rows:
+        for pcm in turns:
             caller.sounds.clear()
-            ended, quiet_s = await caller.play(spoken(row)), 0.0
+            ended, quiet_s = await caller.play(pcm), 0.0
             while quiet_s < (
                 caller.sounds[-1] - ended + OVER_AFTER_S if caller.sounds else MISSED_AFTER_S
             ):
@@ -44,7 +44,7 @@ def main(
     agent: str | None = typer.Option(None, help="An agent's file, in place of plain instructions."),
 ) -> None:
     start = start_fields(agent) if agent else {"agent": AGENT}
-    warm_up, *rows = clips(folder, "orders")[: turns + 1]
+    warm_up, *rows = map(spoken, clips(folder, "orders")[: turns + 1])
     waits: dict[str, list[float]] = {url: [] for url in urls}
     for url in urls:
         asyncio.run(call(url, start, [warm_up]))

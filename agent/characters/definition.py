@@ -225,6 +225,10 @@ class CharacterDefinition(_Part):
         given = [each.replace("_", " ") for each in (*self.aliases, name, *name.split(), role)]
         return [each for each in dict.fromkeys(given) if each]
 
+    def label(self, key: str | None) -> str:
+        """What the others call it, given its `key` among the `characters`."""
+        return key or next(iter(self.names), "someone")
+
     def answers_in(self, heard: str) -> str:
         return heard if not self.speaks or heard in self.speaks else self.speaks[0]
 

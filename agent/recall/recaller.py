@@ -21,6 +21,7 @@ from agent.recall.lore import Lore, Passage
 from agent.recall.lore_cache import BOOK_SENTENCES, LoreCache
 from agent.runtime.scheduler import Ticket
 from agent.text.clauses import ends_question, sentences_of
+from agent.text.names import without_calling
 
 MAX_SENTENCES = 4  # of a turn, from its end
 EMBEDDED_HITS = 16  # of a book whose vectors are not all there yet
@@ -55,7 +56,8 @@ class Recaller:
         kept = [*stored, *(m for m in memories.of_history(context.history) if m.id not in ids)]
         texts = [each.text for each in kept]
         vectors = await self._encoder.encode(texts, ticket) if self._encoder else {}
-        sentences = sentences_of(context.topic)[-MAX_SENTENCES:]
+        topic = without_calling(context.topic, context.character.names)
+        sentences = sentences_of(topic)[-MAX_SENTENCES:]
         if not ((context.trigger.entry or context.trigger.talk) and sentences and (lore or kept)):
             return Recalled(name=name)
         # Typed words and some recognisers have no question marks.

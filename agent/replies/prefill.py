@@ -43,15 +43,23 @@ async def prefill(stack: Stack, context: Context, ticket: Ticket) -> None:
         return
     if moves.all:
         await llm.prefill(for_kind(context, text), ticket)
-    brief = Brief(context, moves, await stack.recaller.recall(context, moves, ticket))
-    await llm.prefill(await asyncio.to_thread(messages, brief, plain=plain), ticket)
+    await prefill_speaker(stack, context, ticket)
     if moves.all:
         await stack.decider.prepare(context, moves, ticket)
 
 
-async def keep_head(stack: Stack, rules: Rules, state: dict[str, Any], language: str) -> None:
+async def prefill_speaker(stack: Stack, context: Context, ticket: Ticket) -> None:
+    moves, plain = await context.moves(), isinstance(stack.llm, PlainChatModel)
+    brief = Brief(context, moves, await stack.recaller.recall(context, moves, ticket))
+    await stack.llm.prefill(await asyncio.to_thread(messages, brief, plain=plain), ticket)
+
+
+async def keep_head(
+    stack: Stack, rules: Rules, state: dict[str, Any], language: str, company: tuple[str, ...]
+) -> None:
     """What every call to this character opens with. The engine keeps it, on disk if it can."""
-    context = Context(rules, (), state, Trigger(CallerTurn(""), may_act=True), language)
+    trigger = Trigger(CallerTurn(""), may_act=True)
+    context = Context(rules, (), state, trigger, language, company=company)
     with suppress(NamedError):  # a turn is told
         await prefill(stack, context, _shared())
 
@@ -63,9 +71,11 @@ async def read_heads(stack: Stack, agents: Iterable[AgentDefinition]) -> None:
     for opening in (person_prompt(), for_kind(), cues, *rarer):
         with suppress(NamedError):
             await stack.llm.prefill(opening, _shared())
-    members = ((agent, each) for agent in agents for each in agent.members.values())
-    for agent, character in islice(members, MAX_HEADS):
-        await keep_head(stack, Rules(character), agent.first_state, character.language or "en")
+    members = ((agent, *each) for agent in agents for each in agent.members.items())
+    for agent, name, character in islice(members, MAX_HEADS):
+        others = (each.label(key) for key, each in agent.members.items() if key != name)
+        company, language = tuple(others) if agent.scene else (), character.language or "en"
+        await keep_head(stack, Rules(character), agent.first_state, language, company)
 
 
 def _shared() -> Ticket:

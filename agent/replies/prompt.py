@@ -40,6 +40,11 @@ UNKNOWN_SAMPLE = ("What was the name of the old miller's sister?", "I don't know
 MEMORY_LEADS = {"deed": "You once did this for them", "event": "This happened"}
 NOTED, USE_TOLD = "I see.", "Use what they have just told you."
 CALLER_LEAD = "The player says: "  # in company, or the model answers one of the others
+# Among quoted lines, and with no answer of its own to go by, a model narrates.
+COMPANY_SAMPLE = (
+    f'(Someone said: "It is getting late.")\n{BRIEFLY}\n{CALLER_LEAD}Are you listening?',
+    "I am. Go on.",
+)
 NOBODY_SPOKE = "..."
 
 
@@ -80,6 +85,8 @@ def messages(brief: Brief, *, plain: bool) -> list[Message]:
     if context.character.knowledge or context.character.no_answer:
         question, answer = UNKNOWN_SAMPLE
         samples.append((CallerTurn(question), CharacterTurn(context.character.no_answer or answer)))
+    if context.company:
+        samples.append((CallerTurn(COMPANY_SAMPLE[0]), CharacterTurn(COMPANY_SAMPLE[1])))
     # Quoted in a note, "my horse" is taken for the character's own.
     told = " ".join(each.text for each in brief.recalled.memories if each.kind == "told")
     last: list[Entry] = [CallerTurn(told), CharacterTurn(NOTED)] if told else []

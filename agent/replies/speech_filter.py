@@ -1,4 +1,4 @@
-"""Ends the model's words where they loop, echo the caller, or have a number it was not given."""
+"""Ends the model's words where they loop, echo, read like a script, or invent a number."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ REPEATED_WORDS = 5  # fewer in a row may well be meant
 FIGURES_OF_SPEECH = {0, 1, 2}  # "no one", "a day or two", and the minutes of "18:00"
 INVENTED_NUMBER = "It has a number that the character was not given."
 ECHO = "It only repeats what they said."
+SCRIPT = "It begins with a name, like a script. Say only your own words."
 
 
 class SpeechFilter:
@@ -26,6 +27,8 @@ class SpeechFilter:
         answers = [entry.speech for entry in context.history if isinstance(entry, CharacterTurn)]
         self._earlier = set().union(*map(_runs, answers))
         self._heard = [] if brief.is_only_cues else words_in(context.trigger.text)
+        names = (*context.company, *context.character.names, context.character.own_name)
+        self._labels = tuple(f"{name}:".lower() for name in names if name)
         self._given: set[float] | None = None
         state = context.character.visible(context.state)
         # With no facts of its own, a character is free to use what the model knows.
@@ -46,6 +49,8 @@ class SpeechFilter:
             self.is_over = True
         elif self._is_echo(words_in(" ".join([*self.said, clause]))):
             self.is_over, self.objection, self.dropped = True, ECHO, clause
+        elif clause.lstrip("*\"' ").lower().startswith(self._labels):
+            self.is_over, self.objection, self.dropped = True, SCRIPT, clause
         elif self._given is not None and self._numbers(clause) - self._given:
             self.is_over, self.objection, self.dropped = True, INVENTED_NUMBER, clause
         else:

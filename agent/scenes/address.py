@@ -21,7 +21,7 @@ from agent.deciding.judge import AHEAD, NEAR
 from agent.deciding.plan import Kind
 from agent.deciding.ranking import rank
 from agent.deciding.reader import Reader
-from agent.deciding.values.mentions import Word, folded_words, words_of
+from agent.deciding.values.mentions import Word, consonants, folded_words, words_of
 from agent.engines.base import ChatModel, Message, SentenceEncoder
 from agent.runtime.scheduler import Ticket
 from agent.scenes.floor import Who
@@ -63,7 +63,8 @@ def _fits(text: str, words: list[Word], names: list[list[str]]) -> Iterator[tupl
     for name in filter(None, names):
         for length in range(1, min(len(words), len(name) + 1) + 1):
             heard, own = "".join(word.text for word in words[:length]), "".join(name)
-            score = JaroWinkler.similarity(heard, own)
+            sounds_alike = len(sound := consonants([own])) > 1 and sound == consonants([heard])
+            score = max(JaroWinkler.similarity(heard, own), MISHEARD * sounds_alike)
             is_near = is_name and score >= MISHEARD and abs(len(heard) - len(own)) <= 2
             yield from [(score, length)] if heard == own or is_near else []
 

@@ -14,5 +14,6 @@ examples:
   - [Anna is a fine cook., nobody]
   - [ben hand me the rope, Ben]
   - [I have a question for you Doctor. Who found him?, doctor]
+  - [anna who was at the door, Anna]
   - [Tell Anna to come in., nobody]
   - [Danke Ben., Ben]

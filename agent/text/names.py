@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 
 import regex
 
@@ -29,6 +30,12 @@ def introduction(instructions: str) -> tuple[str, str]:
     named = _OWN_NAME.search(opening)
     role = _ROLE.search(opening.partition(" who ")[0])
     return named[0] if named else "", role[1] if role else ""
+
+
+def without_calling(text: str, names: Sequence[str]) -> str:
+    """Without a name that a comma sets off at either end: it is called, and is not the topic."""
+    called = r"(?i)^\L<names>,\s*|,\s*\L<names>(?=[.!?]*$)"
+    return str(regex.sub(called, "", text, names=names)) if names else text
 
 
 def names_within(sentence: str) -> list[str]:

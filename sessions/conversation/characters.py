@@ -45,8 +45,7 @@ class Character:
 
     @property
     def label(self) -> str:
-        """What the others call it."""
-        return self.name or next(iter(self.rules.character.names), "someone")
+        return self.rules.character.label(self.name)
 
     def redefine(self, definition: CharacterDefinition) -> None:
         self.rules, self.language = Rules(definition), definition.language

@@ -10,7 +10,7 @@ from agent.characters.scripted import spoken_action
 from agent.conversation.context import Context, Trigger
 from agent.conversation.history import ActionCall, CallerTurn, CharacterTurn, Entry, Overheard
 from agent.errors import NamedError, named
-from agent.scenes.address import Addressing
+from agent.scenes.address import Addressing, namings
 from agent.scenes.floor import who_answers
 from sessions.conversation.characters import Character, Characters
 from sessions.conversation.game_state import GameState
@@ -50,6 +50,12 @@ class Scene:
 
     def others(self, character: Character, present: Present) -> Present:
         return tuple(each for each in present if each is not character and self.characters.is_scene)
+
+    async def called(self, partial: str, floor: Character) -> Character:
+        """A quick guess at who will answer, from the first words."""
+        names = {each: each.rules.character.names for each in self.others(floor, self.last_present)}
+        found = await asyncio.to_thread(namings, partial, names) if names and partial else []
+        return found[0].who if found and found[0].is_plain else floor
 
     async def direct(self, turn: UserTurn, text: str, language: str) -> None:
         """Sets who answers the turn and who hears it. Raises `NamedError` if nobody does."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from agent.conversation.context import Context, Trigger
 from agent.conversation.history import CallerTurn, Entry
-from agent.replies.prefill import keep_head, prefill
+from agent.replies.prefill import keep_head, prefill, prefill_speaker
 from agent.replies.reply import Reply
 from agent.runtime.scheduler import Priority, Ticket
 from agent.runtime.tasks import now, speculate
@@ -19,6 +19,7 @@ from sessions.conversation.scene import Scene
 from sessions.replying.requests import Caller, Rank, ReplyRequest
 
 READ_AHEAD_S = 60  # so that partial transcripts, which say what to read, go first
+MAX_LISTENERS = 3  # whose prompts are read ahead too. More would push each other out of the cache
 
 
 class ReplyMaker:
@@ -35,18 +36,23 @@ class ReplyMaker:
         self._scene, self._memory, self._caller = scene, memory, caller
         self._prefill: asyncio.Task[None] | None = None
 
-    def prepare(self, character: Character, heard: str) -> None:
-        self.stop_preparing()
-        ticket = Ticket(self._owner(character), Priority.BACKGROUND, now() + READ_AHEAD_S)
-        request = ReplyRequest(Rank.CALLER, character, Trigger(CallerTurn(heard), may_act=True))
-        context = self.context(request)
+    def prepare(self, floor: Character, heard: str = "", playing: Entry | None = None) -> None:
+        """`playing` is the floor's reply, which is in no history until it has been heard."""
 
         async def read_ahead() -> None:
-            await prefill(self._stack, context, ticket)
-            if character.head_state is not None and not self._caller.caller_is_speaking:
-                await keep_head(self._stack, context.rules, character.head_state, context.language)
+            scene, stack = self._scene, self._stack
+            character = await scene.called(heard, floor)
+            context, ticket = self._next_turn(character, heard, playing)
+            await prefill(stack, context, ticket)
+            state = character.head_state
+            if state is not None and not self._caller.caller_is_speaking:
+                await keep_head(stack, context.rules, state, context.language, context.company)
                 character.head_state = None
+            overheard = playing and scene.overheard(playing, floor)
+            for each in () if heard else scene.others(floor, scene.last_present)[:MAX_LISTENERS]:
+                await prefill_speaker(stack, *self._next_turn(each, "", overheard))
 
+        self.stop_preparing()
         self._prefill = speculate(read_ahead())
 
     def stop_preparing(self) -> None:
@@ -78,6 +84,14 @@ class ReplyMaker:
             self._memory.reader(character) if self._memory else None,
             tuple(each.label for each in scene.others(character, scene.last_present)),
         )
+
+    def _next_turn(
+        self, character: Character, heard: str, coming: Entry | None
+    ) -> tuple[Context, Ticket]:
+        trigger = Trigger(CallerTurn(heard), may_act=True)
+        context = self.context(ReplyRequest(Rank.CALLER, character, trigger))
+        ticket = Ticket(self._owner(character), Priority.BACKGROUND, now() + READ_AHEAD_S)
+        return replace(context, history=(*context.history, *filter(None, [coming]))), ticket
 
     def _owner(self, character: Character) -> str:
         """Each character has a prompt cache of its own."""

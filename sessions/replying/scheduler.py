@@ -244,15 +244,18 @@ class ReplyScheduler:
         sender.apply(sender.machine.commit())
         if turn is None or turn.is_settled:
             sender.apply(sender.machine.settle())
-        if request.trigger.talk:
-            sender.reply.written.add_done_callback(lambda _: self._draft_next_line(sender))
+        sender.reply.written.add_done_callback(lambda _: self._on_written(sender))
 
-    def _draft_next_line(self, sender: Sender) -> None:
-        """As if the line that is playing will be heard to its end."""
-        if sender is self.running and (request := line_after(sender.request, self._scene)):
-            said = CharacterTurn(sender.reply.written.result())
-            heard = filter(None, [self._scene.overheard(said, sender.request.character)])
-            self._next_line = self._make(request, Ticket(self._channel.id), tuple(heard))
+    def _on_written(self, sender: Sender) -> None:
+        """The model is idle while the rest plays. It works as if all of that will be heard."""
+        if sender is not self.running:
+            return
+        request, said = sender.request, CharacterTurn(sender.reply.written.result())
+        if request.trigger.talk and (following := line_after(request, self._scene)):
+            heard = filter(None, [self._scene.overheard(said, request.character)])
+            self._next_line = self._make(following, Ticket(self._channel.id), tuple(heard))
+        elif sender.machine.is_speaking and not self._caller.caller_is_speaking:
+            self._maker.prepare(request.character, playing=said)
 
     def _drop_next_line(self) -> None:
         draft, self._next_line = self._next_line, None

@@ -81,12 +81,14 @@ def found_in(words: Iterable[str], text: str) -> set[str]:
 def sounding_like(text: str, names: Sequence[str]) -> list[str]:
     """The names that a few words in a row sound like: a recogniser spells an invented one so."""
     words = folded_words(text)
-    heard = {_sound(words[at : at + n]) for at in range(len(words)) for n in (1, 2, 3)}
-    return [name for name in names if len(own := _sound(folded_words(name))) >= 3 and own in heard]
+    heard = {consonants(words[at : at + n]) for at in range(len(words)) for n in (1, 2, 3)}
+    return [
+        name for name in names if len(own := consonants(folded_words(name))) >= 3 and own in heard
+    ]
 
 
-def _sound(words: Sequence[str]) -> str:
-    """The consonants, of which a recogniser gets more right than of the vowels."""
+def consonants(words: Sequence[str]) -> str:
+    """As they sound. A recogniser gets more of them right than of the vowels."""
     code = jellyfish.metaphone("".join(words))
     return str(regex.sub(r"(.)\1+", r"\1", regex.sub("[AEIOUYHW]", "", code)))
 

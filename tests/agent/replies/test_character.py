@@ -193,3 +193,10 @@ async def test_an_echo_of_the_caller_gets_one_more_try(server):
     tries = iter(["No need to wrap it, thank you.", "As you wish."])
     async with visit(server, lambda heard: {"reply": next(tries)}, agent=PLAIN) as call:
         assert (await call.ask("No need to wrap it, thank you.")).text == "As you wish."
+
+
+@pytest.mark.parametrize("line", ['Tobin: "The river is high."', "**Mira:** It is high."])
+async def test_a_line_of_a_script_gets_one_more_try(server, line):
+    tries = iter([line, "Tobin says that it is high."])
+    async with visit(server, lambda heard: {"reply": next(tries)}, agent="tavern") as call:
+        assert (await call.ask("How is the river?")).text == "Tobin says that it is high."

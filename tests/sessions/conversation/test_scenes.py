@@ -10,7 +10,7 @@ from agent.conversation.context import Talk
 from agent.errors import NamedError
 from agent.scenes.address import namings
 from agent.scenes.floor import next_line, who_answers
-from agent.text.names import introduction
+from agent.text.names import introduction, without_calling
 from tests.sessions.persistence.test_resume import wire
 from tests.support.fakes import fake_stack
 from tests.support.line import SHOP, dial
@@ -57,6 +57,7 @@ def test_instructions_give_a_name_and_a_role(instructions, name, role):
         ("Do you like Tobin's boat?", [("t", False)]),
         ("Myra, is Toben here?", [("m", False), ("t", False)]),
         ("Hello, Mrs. Hale.", [("h", False)]),
+        ("Morrow, hello.", [("m", False)]),
         ("I see a mirror.", []),
         ("Mrs, hello.", []),
     ],
@@ -64,6 +65,35 @@ def test_instructions_give_a_name_and_a_role(instructions, name, role):
 def test_a_name_is_found_even_if_misheard(text, found):
     names = {"m": ["Mira", "Mrs"], "t": ["Tobin"], "h": ["Mrs Hale", "Mrs"]}
     assert [(each.who, each.is_plain) for each in namings(text, names)] == found
+
+
+@pytest.mark.parametrize(
+    ("text", "topic"),
+    [
+        ("Mira, how are you?", "how are you?"),
+        ("Good night, mira.", "Good night."),
+        ("Who is Mira?", "Who is Mira?"),
+        ("Miranda, hello.", "Miranda, hello."),
+    ],
+)
+def test_a_name_that_is_called_is_not_the_topic(text, topic):
+    assert without_calling(text, ["Mira", "innkeeper"]) == topic
+
+
+@on_virtual_clock
+async def test_the_others_prompts_are_read_ahead_while_a_reply_plays():
+    async with dial(ROOM) as line:
+        read = []
+
+        async def prefill(messages, ticket):
+            read.append(("".join(each.content for each in messages), bool(line.seen("reply.done"))))
+
+        line.stack.llm.prefill = prefill
+        line.stack.llm.answer = {"reply": "It is a fine night. The rain has stopped at last."}
+        await line.ask("How is the night?")
+        early = [text for text, is_late in read if not is_late and "at last" in text]
+        assert any("You are Tobin" in text for text in early)
+        assert not any("the well" in text for text in early if "You are Tobin" not in text)
 
 
 people = st.lists(st.sampled_from("abcd"), max_size=4)
