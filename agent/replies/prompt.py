@@ -38,7 +38,8 @@ ONLY_TALK = "(Reply to them in a sentence or two. You do nothing now, you only t
 # Shown one such answer, a model gives it far more often than when it is only told to.
 UNKNOWN_SAMPLE = ("What was the name of the old miller's sister?", "I don't know.")
 MEMORY_LEADS = {"deed": "You once did this for them", "event": "This happened"}
-NOTED, USE_TOLD = "I see.", "Use what they have just told you."
+NOTED = "I see."
+USE_TOLD = 'Use what they have just told you, saying "you" and "your" of them.'
 CALLER_LEAD = "The player says: "  # in company, or the model answers one of the others
 # Among quoted lines, and with no answer of its own to go by, a model narrates.
 COMPANY_SAMPLE = (

@@ -25,9 +25,10 @@ from agent.deciding.values.mentions import Word, consonants, folded_words, words
 from agent.engines.base import ChatModel, Message, SentenceEncoder
 from agent.runtime.scheduler import Ticket
 from agent.scenes.floor import Who
+from agent.text.names import MAX_NAME_CHARS
 
 TEXTS = read_document(Path(__file__).with_name("address.yaml"))
-TO, NOBODY = "to", "nobody"
+TO = "to"
 MISHEARD = 0.8  # least likeness of spelling to a name
 _SET_OFF = regex.compile(r"^\s*(?:[,.!?:;…—]|$)")
 
@@ -73,7 +74,8 @@ def address_prompt(text: str = "") -> list[Message]:
     chat = [Message("system", TEXTS["task"])]
     for said, name in TEXTS["examples"]:
         chat += [Message("user", said), Message("assistant", as_text({TO: name}))]
-    return [*chat, Message("user", " ".join(text.split()))]
+    text = " ".join(text.split())
+    return [*chat, Message("user", text[:1].upper() + text[1:])]  # names need capitals
 
 
 class Addressing:
@@ -87,10 +89,12 @@ class Addressing:
         found = await asyncio.to_thread(namings, text, names)
         if not found or found[0].is_plain:
             return [each.who for each in found[:1]]
-        schema = closed_object({TO: {"enum": [*dict.fromkeys(n.heard for n in found), NOBODY]}})
+        # Held to the names as they were heard, it writes nobody where it would spell one otherwise.
+        schema = closed_object({TO: {"type": "string", "maxLength": MAX_NAME_CHARS}})
         answer = self._llm.generate(address_prompt(text), schema, ticket, greedy=True)
         called = checked_json("".join([piece async for piece in answer]), schema)[TO]
-        return [each.who for each in found if each.heard == called][:1]
+        written = set(folded_words(called))
+        return [each.who for each in found if written & set(folded_words(each.heard))][:1]
 
     async def able(self, contexts: Mapping[Who, Context], floor: Who, ticket: Ticket) -> list[Who]:
         """The one whose action is asked for, if that is clearly not the floor's."""
