@@ -7,15 +7,16 @@ from collections import Counter
 from dataclasses import replace
 
 from agent.characters.rules import Moves
-from agent.characters.scripted import CUES, Script, cue
+from agent.characters.scripted import CUES, Script, cue, spoken
 from agent.conversation.context import Context
 from agent.deciding.evidence import Evidence
-from agent.deciding.fast_path import JOINT, plain_requests
+from agent.deciding.fast_path import JOINT, as_wish, plain_requests
 from agent.deciding.judge import FAR, NEAR, Judge, named_values, needs_restating
 from agent.deciding.plan import Kind, Plan, Request
 from agent.deciding.ranking import rank, shortlist
 from agent.deciding.reader import Reader
 from agent.deciding.review import missing, review
+from agent.deciding.slots import flat, slots_of
 from agent.deciding.values.meanings import Meanings
 from agent.engines.base import ChatModel, SentenceEncoder
 from agent.runtime.scheduler import Ticket
@@ -37,7 +38,7 @@ class Decider:
         requests = [Request(a, is_confirmed=True) for a in trigger.rest if a.name in moves.all]
         requests = requests or await asyncio.to_thread(plain_requests, context, moves)
         steps = {"fast_path": [str(each.action) for each in requests]}
-        scores = {each.action.name: 1.0 for each in requests}
+        scores, is_plain = {each.action.name: 1.0 for each in requests}, bool(requests)
         if not requests:
             reader = Reader(self._llm, context, ticket)
             kind = (
@@ -45,18 +46,16 @@ class Decider:
                 if trigger.from_caller
                 else Kind.EVENT
             )
-            order = await reader.restate() if needs_restating(kind, context, moves) else None
-            scores = await rank(trigger.text, moves, self._encoder, ticket)
-            if order:  # which may be a wrong guess, so the caller's own words count as much
-                plain = await rank(order, moves, self._encoder, ticket)
-                scores = dict(
-                    Counter({k: (v + plain[k]) / 2 for k, v in scores.items()}).most_common()
-                )
-            meanings = Meanings(self._encoder, ticket) if self._encoder else None
-            judge = Judge(reader, Evidence(context, order, meanings), context, moves, scores)
-            requests = await judge.requests(kind)
+            requests = await _served(reader, context, moves) if kind is Kind.REQUEST else []
+            is_plain, remarks = bool(requests), list[str]()
+            if not requests:
+                scores = await self._scores(reader, kind, context, moves, ticket)
+                meanings = Meanings(self._encoder, ticket) if self._encoder else None
+                evidence = Evidence(context, reader.order, meanings)
+                judge = Judge(reader, evidence, context, moves, scores)
+                requests, remarks = await judge.requests(kind), judge.remarks
             steps["reader"] = reader.written
-            steps["judge"] = [*judge.remarks, *(str(each.action) for each in requests)]
+            steps["judge"] = [*remarks, *(str(each.action) for each in requests)]
         if not requests:
             plan = _without_request(kind, context, moves, max(scores.values()))
         elif trigger.may_act:
@@ -64,7 +63,17 @@ class Decider:
         else:
             plan = Plan(lines=(cue("busy"),))
         steps["review"] = [*map(str, plan.actions), *plan.reasons.values()]
-        return replace(plan, kind=kind, steps=steps, scores=scores)
+        return replace(plan, kind=kind, steps=steps, scores=scores, is_plain=is_plain)
+
+    async def _scores(
+        self, reader: Reader, kind: Kind, context: Context, moves: Moves, ticket: Ticket
+    ) -> dict[str, float]:
+        """A restated order may be a wrong guess, so the caller's own words count as much."""
+        scores = await rank(context.trigger.text, moves, self._encoder, ticket)
+        if not (needs_restating(kind, context, moves) and (order := await reader.restate())):
+            return scores
+        plain = await rank(order, moves, self._encoder, ticket)
+        return dict(Counter({k: (v + plain[k]) / 2 for k, v in scores.items()}).most_common())
 
     async def _kind(self, reader: Reader, context: Context, moves: Moves, ticket: Ticket) -> Kind:
         text, pending = context.trigger.text, context.pending
@@ -78,6 +87,17 @@ class Decider:
         nearest = max((await rank(first, moves, self._encoder, ticket)).values())
         is_order = nearest >= NEAR or named_values(first, moves.all.values())
         return Kind.RETRACTED if is_order and await reader.kind(first) is Kind.REQUEST else kind
+
+
+async def _served(reader: Reader, context: Context, moves: Moves) -> list[Request]:
+    """Of "Grill a burger" only the verb needs the reader, which is far quicker than the calls."""
+    verb, wished = as_wish(context)
+    if not (verb and (requests := await asyncio.to_thread(plain_requests, wished, moves))):
+        return []
+    action = requests[0].action
+    slots = [slot for slot in slots_of(moves.all[action.name].conceivable) if slot.required]
+    wish = f"{verb.lower()} {spoken(list(flat(action.args, slots).values()))}"
+    return requests if await reader.grants(None, wish) else []
 
 
 def _without_request(kind: Kind, context: Context, moves: Moves, nearest: float) -> Plan:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import functools
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -23,6 +23,7 @@ from agent.deciding.slots import Slot, nested, slots_of
 from agent.deciding.values.dates import duration_in
 from agent.deciding.values.mentions import Mention, find, folded_words
 from agent.deciding.values.numbers import read_numbers, whole
+from agent.text.names import without_calling
 
 MAX_CHARS = 300  # a longer turn is never plain
 LOOSE_WORDS = 3  # at the end of a partial transcript: "with a little bit"
@@ -41,6 +42,7 @@ _WISH = regex.compile(rf"\b(?:{_ASKING} (?:have|get)(?: me| us)?|{_WANTING})\b")
 # "I have an ale" is no wish, and only a polite frame makes a question a request.
 _STATEMENT = regex.compile(r"(?<!(?:can|could|may) )\b(?:i|we) (?:have|like|get)\b")
 _POLITE = regex.compile(rf"(?:\w+ )?{_ASKING}\b")
+_COMMAND = regex.compile(r"(\p{L}+)(?: me| us)? ((?:an?|some) .*)")
 JOINT = regex.compile(r"(?i)(?:\s*(?:[,;!]|\.(?!\d)|\b(?:and|then|also)\b))+")
 # An action with no examples takes "I'd like an X" if its name or description has one of these.
 _SERVING = {"order", "sell", "serve"}
@@ -92,10 +94,16 @@ def plain_requests(context: Context, moves: Moves) -> list[Request]:
     return [] if any(requests.count(each) > 1 for each in requests) else requests
 
 
+def as_wish(context: Context) -> tuple[str, Context]:
+    """A command's verb, and its turn with "I'd like" for that. Any other turn has no verb."""
+    if not (command := _COMMAND.fullmatch(_without_address(context))):
+        return "", context
+    trigger = replace(context.trigger, entry=CallerTurn(f"I'd like {command[2]}"))
+    return command[1], replace(context, trigger=trigger)
+
+
 def _without_address(context: Context) -> str:
-    names = "|".join(map(regex.escape, context.character.names))
-    address = rf"(?i)^(?:{names}), *|, (?:{names})(?=[.!?]*$)"
-    return str(regex.sub(address, "", context.trigger.text)) if names else context.trigger.text
+    return without_calling(context.trigger.text, context.character.names)
 
 
 def values_in(example: str, move: Move, language: str) -> dict[str, Any] | None:

@@ -50,6 +50,7 @@ class Plan:
     lines: tuple[Line | Cue, ...] = ()  # refusals and questions
     unfinished: Action | None = None  # what is asked about
     refused: tuple[Action, ...] = ()
+    is_plain: bool = False  # the turn asked for its actions in so many words, and for nothing else
     # For the trace.
     kind: Kind | None = field(default=None, compare=False)
     steps: dict[str, Any] = field(default_factory=dict, compare=False)

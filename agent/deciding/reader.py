@@ -60,7 +60,7 @@ class Reader:
         self.order = answer[ORDER] or ""
         return self.order
 
-    async def grants(self, move: Move, wish: str) -> bool:
+    async def grants(self, move: Move | None, wish: str) -> bool:
         """The encoder cannot say, since a thing and its opposite are alike to it."""
         schema = closed_object({IS: {"enum": ["same", "opposite", "other"]}})
         return bool((await self._answer(reader_prompt.for_wish(wish, move), schema))[IS] == "same")
@@ -75,8 +75,10 @@ class Reader:
             # Free to make up a name, it writes close_gate where it would be forced into open_gate.
             choices.append(closed_object({DO: {"type": "string", "maxLength": MAX_NAME_CHARS}}))
         calls = await self._calls(shown, choices)
-        made_up = (call[DO] for call in calls if call[DO] not in (NONE, *names))
-        self.wish = " ".join(folded_words(next(made_up, "")))
+        made_up = next((call[DO] for call in calls if call[DO] not in (NONE, *names)), "")
+        if made_up.partition("(")[0] in names:  # a call in the notation of the earlier lines
+            return await self.calls(shown, among, must=True)
+        self.wish = " ".join(folded_words(made_up))
         return [
             Call(names[do], {k.removeprefix("_"): v for k, v in call.items() if v is not None})
             for call in calls

@@ -93,6 +93,7 @@ wishes: # an action, an example of asking for it, the wish, and the answer
   - ["Look up: opening hours.", when do you close, who won the war, other]
   - [Start watering., "", stop the sprinkler, opposite]
   - [Fetch a tool., Get me the rake., grab shears, same]
+serving: [Make or fetch it for the customer., I'll have one.]
 consent: >-
   A character asks whether it should do something. Write yes only if the player tells it to go
   ahead, no if they do not want it done, and other if they say anything else.

@@ -77,6 +77,8 @@ def for_order(context: Context | None = None) -> list[Message]:
 
 
 def for_wish(wish: str = "", move: Move | None = None) -> list[Message]:
+    """With no `move`, the action is to serve whatever is wished for."""
+
     def asked(about: str, example: str, wish: str) -> Message:
         example = example and f" Such as: {as_text(_short(example))}"
         return Message("user", f"Action: {_short(about)}{example}\nWish: {_short(wish)}")
@@ -85,7 +87,8 @@ def for_wish(wish: str = "", move: Move | None = None) -> list[Message]:
     for *question, answer in TEXTS["wishes"]:
         chat += [asked(*question), Message("assistant", as_text({IS: answer}))]
     if move is None:
-        return [*chat, Message("user", "")]
+        about, example = TEXTS["serving"]
+        return [*chat, asked(about, example, wish)]
     about = move.definition.description or " ".join(folded_words(move.name))
     return [*chat, asked(about, "".join(move.definition.examples[:1]), wish)]
 

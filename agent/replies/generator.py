@@ -63,7 +63,7 @@ class ReplyGenerator:
             yield DECIDED
             outcomes = await self.outcomes
             self.trace.refused = {o.action.name: o.obstacle.reason for o in outcomes if o.obstacle}
-        is_all = self.plan.steps.get("fast_path") and not self.plan.lines
+        is_all = self.plan.is_plain and not self.plan.lines
         order = self._context.trigger.text if is_all else ""
         deeds = lines_for(outcomes, self._context.character, self._script, order)
         parts = [*deeds, *self.plan.lines]
@@ -103,7 +103,7 @@ class ReplyGenerator:
         cues = cues or ((cue_for(result, context),) if result else ())
         # Shown an order that it is not to carry out, a model says that it does.
         is_declined = self.plan.kind in DECLINED
-        is_plain = bool(self.plan.steps.get("fast_path") or self.plan.unfinished or is_declined)
+        is_plain = bool(self.plan.is_plain or self.plan.unfinished or is_declined)
         is_silent = not said
         brief = Brief(context, self._moves, cues=cues, said=said, is_plain=is_plain)
         # A deed or its result may call for lore, such as on a letter that is shown.

@@ -13,7 +13,7 @@ from agent.characters.definition import AgentDefinition
 from agent.characters.rules import Rules
 from agent.conversation.context import Context, Trigger
 from agent.conversation.history import CallerTurn
-from agent.deciding.fast_path import begun_request
+from agent.deciding.fast_path import as_wish, begun_request
 from agent.deciding.reader_prompt import for_consent, for_kind, for_order, for_wish
 from agent.engines.base import Message, PlainChatModel
 from agent.errors import NamedError
@@ -35,14 +35,14 @@ async def prefill(stack: Stack, context: Context, ticket: Ticket) -> None:
     plain = isinstance(llm, PlainChatModel)
     text = context.trigger.text
     begun = await asyncio.to_thread(begun_request, context, moves)
-    if begun and moves.all[begun.name].definition.say is not None:
-        return
-    if begun or (moves.all and not text):
+    verb, wished = as_wish(context)
+    order = begun or (await asyncio.to_thread(begun_request, wished, moves) if verb else None)
+    if moves.all[order.name].definition.say is None if order else moves.all and not text:
         await llm.prefill(cue_prompt.messages(context, [granted(text)], plain=plain), ticket)
-    if begun:
-        return
-    if moves.all:
+    if moves.all and not begun:
         await llm.prefill(for_kind(context, text), ticket)
+    if order:
+        return
     await prefill_speaker(stack, context, ticket)
     if moves.all:
         await stack.decider.prepare(context, moves, ticket)

@@ -119,6 +119,13 @@ def test_a_plain_request_takes_none_of_the_models_time(plan, agent, text, action
     assert made.actions == actions and made.steps["fast_path"] and not plan.llm.schemas
 
 
+@pytest.mark.parametrize(("answer", "actions"), [("same", sell("stew", "bread")), ("other", ())])
+def test_an_order_that_is_plain_but_for_its_verb_needs_no_calls(plan, answer, actions):
+    made = plan(TAVERN, ("Ladle me a stew and some bread.", {"kind": "request", "is": answer}))
+    assert made.actions == actions
+    assert any("calls" in each["properties"] for each in plan.llm.schemas) != bool(actions)
+
+
 @pytest.mark.parametrize(
     "text",
     [
