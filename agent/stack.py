@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 
 class Stack(EngineSet):
+    keeping: asyncio.Task[None] | None = None  # the heads of one character's prompts at a time
+
     async def start(self) -> None:
         await asyncio.gather(super().start(), asyncio.to_thread(_load_text_tools))
         self.audio_cache = AudioCache()
@@ -44,6 +46,8 @@ class Stack(EngineSet):
         self.library = await VoiceLibrary.measure(self.tts, self.embedder)
 
     async def close(self) -> None:
+        if self.keeping:
+            self.keeping.cancel()
         if hasattr(self, "recaller"):  # starting may have failed
             self.recaller.lore.close()
             self.growth.close()

@@ -265,8 +265,7 @@ class Session:
             await asyncio.wait_for(self.caller.wait_for_transcripts(), transcripts_s)
 
     def close(self) -> None:
-        self.scheduler.hold()
-        self.scheduler.clear()
+        self.scheduler.close()
         self.caller.close()
         self.voice.close()
         self.tasks.close()

@@ -17,7 +17,7 @@ from agent.deciding.ranking import shortlist
 from agent.deciding.reader import Reader
 from agent.deciding.review import missing
 from agent.deciding.slots import flat, slots_of
-from agent.deciding.values.mentions import find, folded_words
+from agent.deciding.values.mentions import find, folded_words, found_in
 from agent.text.clauses import ends_question
 
 # Scores of the encoder.
@@ -27,10 +27,12 @@ AHEAD = 0.1  # by this much, the encoder's choice of two like actions beats the 
 
 
 def needs_restating(kind: Kind, context: Context, moves: Moves) -> bool:
-    """A brief turn is clear as it stands, unless it may accept an offer."""
+    """A turn that is brief, or mostly values, is clear, unless it may accept an offer."""
     if context.pending or kind not in (Kind.REQUEST, Kind.CORRECTION, Kind.REMARK):
         return False
-    if is_brief(context) and named_values(context.trigger.text, moves.all.values()):
+    named = set(map(str, named_values(context.trigger.text, moves.all.values())))
+    words = folded_words(context.trigger.text)
+    if named and (is_brief(context) or 2 * len(found_in(words, " ".join(named))) >= len(words)):
         return False
     return context.question is not None or not (kind is Kind.REMARK or is_brief(context))
 

@@ -38,7 +38,7 @@ class Character:
     cast: Manner | None = None  # how its voice is bent, unless one was named
     history: History = field(default_factory=History)
     greeted: bool = False
-    head_state: dict[str, Any] | None = None  # until its prompts' heads are kept, with this in them
+    head_state: dict[str, Any] | None = None  # in its prompts' heads, if those may be kept
     policy: Policy = Policy()
     called: tuple[str, ...] = ()  # that a caller may call, of itself and its scene
     _hotwords: tuple[Any, tuple[str, ...]] = (None, ())

@@ -44,10 +44,6 @@ class ReplyMaker:
             character = await scene.called(heard, floor)
             context, ticket = self._next_turn(character, heard, playing)
             await prefill(stack, context, ticket)
-            state = character.head_state
-            if state is not None and not self._caller.caller_is_speaking:
-                await keep_head(stack, context.rules, state, context.language, context.company)
-                character.head_state = None
             overheard = playing and scene.overheard(playing, floor)
             for each in () if heard else scene.others(floor, scene.last_present)[:MAX_LISTENERS]:
                 await prefill_speaker(stack, *self._next_turn(each, "", overheard))
@@ -58,6 +54,14 @@ class ReplyMaker:
     def stop_preparing(self) -> None:
         if self._prefill:
             self._prefill.cancel()
+
+    def keep_head(self, character: Character) -> None:
+        """After the call, which may have been too short or too busy to read it all."""
+        stack, state = self._stack, character.head_state
+        if state is not None and (stack.keeping is None or stack.keeping.done()):
+            context, _ = self._next_turn(character, "", None)
+            work = keep_head(stack, context.rules, state, context.language, context.company)
+            stack.keeping = speculate(work)
 
     def reply(self, request: ReplyRequest, ticket: Ticket, coming: tuple[Entry, ...]) -> Reply:
         """`coming` is what its character will have heard by then."""

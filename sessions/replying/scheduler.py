@@ -205,6 +205,11 @@ class ReplyScheduler:
         self.interrupt()
         self._maker.stop_preparing()
 
+    def close(self) -> None:
+        self.hold()
+        self.clear()
+        self._maker.keep_head(self._scene.characters.addressed)
+
     def _request(
         self, turn: UserTurn, heard: str, manner: Manner, caller: str | None
     ) -> ReplyRequest:
