@@ -96,6 +96,8 @@ async def dial(agent=PLAIN, turns=None, stack=None, people=None, **start):
     finally:
         session.close()
         line.listening.cancel()
+    if stack.keeping:  # the stack's own task, which outlasts a call
+        await asyncio.wait([stack.keeping])
     await asyncio.sleep(0.001)
     assert not session.tasks.failed.done()
     assert not is_alone or asyncio.all_tasks() == {asyncio.current_task()}, (
