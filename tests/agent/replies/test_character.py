@@ -200,3 +200,15 @@ async def test_a_line_of_a_script_gets_one_more_try(server, line):
     tries = iter([line, "Tobin says that it is high."])
     async with visit(server, lambda heard: {"reply": next(tries)}, agent="tavern") as call:
         assert (await call.ask("How is the river?")).text == "Tobin says that it is high."
+
+
+async def test_short_lore_about_the_character_is_always_in_view_unless_it_is_a_secret(server):
+    knowledge = [
+        {"text": "Tobin lost two fingers to a pike."},
+        {"text": "Tobin sank the barge.", "when": "$.drunk == true"},
+        {"text": "The mill burned down."},
+    ]
+    agent = {"instructions": "You are Tobin.", "knowledge": knowledge}
+    async with visit(server, agent=agent) as call:
+        prompt = str((await call.ask("Good day.")).trace["prompt"])
+        assert "pike" in prompt and "barge" not in prompt and "burned" not in prompt
