@@ -18,10 +18,12 @@ from benchmarks.corpus import clips, spoken
 
 AGENT = {"instructions": "You are a barista. Answer the customer in one short sentence."}
 TURNS_IN_A_CALL = 3
-MISSED_AFTER_S, OVER_AFTER_S = 30, 2
+MISSED_AFTER_S, OVER_AFTER_S = 15, 2
 
 
-async def call(url: str, start: dict[str, Any], turns: list[bytes]) -> list[float]:
+async def call(
+    url: str, start: dict[str, Any], turns: list[bytes], missed_after_s: float = MISSED_AFTER_S
+) -> list[float]:
     """Each turn's wait in ms: below zero if it was cut off, and infinite if it was missed."""
     waits = []
     async with calling(url, start) as caller:
@@ -30,7 +32,7 @@ async def call(url: str, start: dict[str, Any], turns: list[bytes]) -> list[floa
             caller.sounds.clear()
             ended, quiet_s = await caller.play(pcm), 0.0
             while quiet_s < (
-                caller.sounds[-1] - ended + OVER_AFTER_S if caller.sounds else MISSED_AFTER_S
+                caller.sounds[-1] - ended + OVER_AFTER_S if caller.sounds else missed_after_s
             ):
                 quiet_s = await caller.play(bytes(3200)) - ended
             waits.append(1000 * (min(caller.sounds, default=np.inf) - ended))

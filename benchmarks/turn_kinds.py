@@ -16,6 +16,7 @@ from antiphon.client import DEFAULT_URL
 from benchmarks.caller import AUDIBLE
 from benchmarks.side_by_side import call
 
+MISSED_AFTER_S = 30  # the slow kinds are timed, not counted as missed
 CALLS = (
     (
         ("a plain order", "I'll have an ale."),
@@ -50,7 +51,8 @@ async def main() -> None:
     waits = defaultdict(list)
     for turns in CALLS:
         sounds = [await spoken(text) for _, text in turns]
-        for (kind, _), ms in zip(turns, await call(DEFAULT_URL, {}, sounds), strict=True):
+        timed = await call(DEFAULT_URL, {}, sounds, MISSED_AFTER_S)
+        for (kind, _), ms in zip(turns, timed, strict=True):
             waits[kind].append(ms)
     for kind, each in waits.items():
         print(f"{kind}: median {np.median(each):.0f} ms, of {np.round(each).tolist()}")
