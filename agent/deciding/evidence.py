@@ -18,7 +18,14 @@ from agent.deciding.plan import Call, Request
 from agent.deciding.slots import Slot, flat, nested, slots_of
 from agent.deciding.values.dates import duration_in, read_dates
 from agent.deciding.values.meanings import Meanings
-from agent.deciding.values.mentions import Mention, find, folded_words, found_in, sounding_like
+from agent.deciding.values.mentions import (
+    Mention,
+    blanked,
+    find,
+    folded_words,
+    found_in,
+    sounding_like,
+)
 from agent.deciding.values.numbers import read_numbers, whole
 from agent.text.clauses import sentences_of
 from agent.text.names import MAX_NAME_CHARS
@@ -80,9 +87,8 @@ class Evidence:
         """The words only name its values, as "eleven ales" does, so they are like no example."""
         named = find(text := self._text, [v for v in action.args.values() if isinstance(v, str)])
         numbers = read_numbers(text, self._language)
-        for start, end in [(m.start, m.end) for m in named] + [(n.start, n.end) for n in numbers]:
-            text = text[:start] + " " * (end - start) + text[end:]
-        return bool(named) and not await self._content(text)
+        spans = [(m.start, m.end) for m in named] + [(n.start, n.end) for n in numbers]
+        return bool(named) and not await self._content(blanked(text, spans))
 
     async def _listed(
         self, written: Any, slot: Slot, move: Move, named: list[Mention], taken: list[Any]

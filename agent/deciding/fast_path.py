@@ -21,7 +21,7 @@ from agent.conversation.history import ActionCall, CallerTurn
 from agent.deciding.plan import Request
 from agent.deciding.slots import Slot, nested, slots_of
 from agent.deciding.values.dates import duration_in
-from agent.deciding.values.mentions import Mention, find, folded_words
+from agent.deciding.values.mentions import Mention, blanked, find, folded_words
 from agent.deciding.values.numbers import read_numbers, whole
 from agent.text.names import without_calling
 
@@ -180,11 +180,9 @@ def _read(text: str, slots: list[Slot], language: str) -> _Part:
         else:
             is_clear = False
         marks |= set() if counts else {NUMBER}
-    for start, end in spans:
-        text = text[:start] + " " * (end - start) + text[end:]
     is_clear &= all(len(values) == 1 or slot.is_list for slot, values in given.items())
     values = {slot.name: found if slot.is_list else found[0] for slot, found in given.items()}
-    return _Part(_wording(text) | marks, values if is_clear else None, times)
+    return _Part(_wording(blanked(text, spans)) | marks, values if is_clear else None, times)
 
 
 def _mentions(text: str, slots: list[Slot]) -> Iterator[tuple[Mention, Slot]]:

@@ -37,7 +37,8 @@ async def prefill(stack: Stack, context: Context, ticket: Ticket) -> None:
     begun = await asyncio.to_thread(begun_request, context, moves)
     verb, wished = as_wish(context)
     order = begun or (await asyncio.to_thread(begun_request, wished, moves) if verb else None)
-    if moves.all[order.name].definition.say is None if order else moves.all and not text:
+    lacks_line = order and moves.all[order.name].definition.say is None
+    if lacks_line or (moves.all and not text):
         await llm.prefill(cue_prompt.messages(context, [granted(text)], plain=plain), ticket)
     if moves.all and not begun:
         await llm.prefill(for_kind(context, text), ticket)

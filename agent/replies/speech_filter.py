@@ -27,8 +27,8 @@ class SpeechFilter:
         answers = [entry.speech for entry in context.history if isinstance(entry, CharacterTurn)]
         self._earlier = set().union(*map(_runs, answers))
         self._heard = [] if brief.is_only_cues else words_in(context.trigger.text)
-        names = (*context.company, *context.character.names, context.character.own_name)
-        self._labels = tuple(f"{name}:".lower() for name in names if name)
+        names = (*context.company, *context.character.names)
+        self._labels = tuple(f"{name}:".lower() for name in names)
         self._given: set[float] | None = None
         state = context.character.visible(context.state)
         # With no facts of its own, a character is free to use what the model knows.

@@ -78,6 +78,12 @@ def found_in(words: Iterable[str], text: str) -> set[str]:
     }
 
 
+def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    for start, end in spans:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
+
+
 def sounding_like(text: str, names: Sequence[str]) -> list[str]:
     """The names that a few words in a row sound like: a recogniser spells an invented one so."""
     words = folded_words(text)
