@@ -6,30 +6,41 @@ import asyncio
 from collections import Counter
 from dataclasses import replace
 
+from cachetools import TTLCache
+
 from agent.characters.rules import Moves
-from agent.characters.scripted import CUES, Script, cue, spoken
+from agent.characters.scripted import CUES, Script, cue
 from agent.conversation.context import Context
 from agent.deciding.evidence import Evidence
-from agent.deciding.fast_path import JOINT, as_wish, plain_requests
+from agent.deciding.fast_path import JOINT, plain_requests
 from agent.deciding.judge import FAR, NEAR, Judge, named_values, needs_restating
+from agent.deciding.orders import Order, order_in
 from agent.deciding.plan import Kind, Plan, Request
 from agent.deciding.ranking import rank, shortlist
-from agent.deciding.reader import Reader
+from agent.deciding.reader import Answers, Reader
 from agent.deciding.review import missing, review
-from agent.deciding.slots import flat, slots_of
 from agent.deciding.values.meanings import Meanings
 from agent.engines.base import ChatModel, SentenceEncoder
 from agent.runtime.scheduler import Ticket
+
+MAX_ANSWERS, ANSWERS_FOR_S = 1024, 60
 
 
 class Decider:
     def __init__(self, llm: ChatModel, encoder: SentenceEncoder | None) -> None:
         self._llm, self._encoder = llm, encoder
+        self._answers: Answers = TTLCache(MAX_ANSWERS, ANSWERS_FOR_S)
 
     async def prepare(self, context: Context, moves: Moves, ticket: Ticket) -> None:
         """Warms the caches, with as much of the turn as has been heard."""
         scores = await rank(context.trigger.text, moves, self._encoder, ticket)
-        await Reader(self._llm, context, ticket).prefill(shortlist(context, moves, scores))
+        await self._reader(context, ticket).prefill(shortlist(context, moves, scores))
+
+    async def prepare_order(self, context: Context, order: Order, ticket: Ticket) -> None:
+        """Asks now what its plan will ask."""
+        reader = self._reader(context, ticket)
+        if await reader.kind(order.start) is Kind.REQUEST:
+            await reader.serves(order.wish)
 
     async def plan(self, context: Context, moves: Moves, script: Script, ticket: Ticket) -> Plan:
         trigger, kind = context.trigger, Kind.REQUEST
@@ -40,13 +51,9 @@ class Decider:
         steps = {"fast_path": [str(each.action) for each in requests]}
         scores, is_plain = {each.action.name: 1.0 for each in requests}, bool(requests)
         if not requests:
-            reader = Reader(self._llm, context, ticket)
-            kind = (
-                await self._kind(reader, context, moves, ticket)
-                if trigger.from_caller
-                else Kind.EVENT
-            )
-            requests = await _served(reader, context, moves) if kind is Kind.REQUEST else []
+            reader, kind = self._reader(context, ticket), Kind.EVENT
+            if trigger.from_caller:
+                kind, requests = await self._first_reading(reader, context, moves, ticket)
             is_plain, remarks = bool(requests), list[str]()
             if not requests:
                 scores = await self._scores(reader, kind, context, moves, ticket)
@@ -64,6 +71,20 @@ class Decider:
             plan = Plan(lines=(cue("busy"),))
         steps["review"] = [*map(str, plan.actions), *plan.reasons.values()]
         return replace(plan, kind=kind, steps=steps, scores=scores, is_plain=is_plain)
+
+    def _reader(self, context: Context, ticket: Ticket) -> Reader:
+        return Reader(self._llm, context, ticket, self._answers)
+
+    async def _first_reading(
+        self, reader: Reader, context: Context, moves: Moves, ticket: Ticket
+    ) -> tuple[Kind, list[Request]]:
+        """The turn's kind, and its requests if they need no calls to be written."""
+        order = await asyncio.to_thread(order_in, context, moves)
+        if order and (requests := await asyncio.to_thread(plain_requests, order.as_plain, moves)):
+            kind = await reader.kind(order.start)
+            is_served = kind is Kind.REQUEST and await reader.serves(order.wish)
+            return kind, requests if is_served else []
+        return await self._kind(reader, context, moves, ticket), []
 
     async def _scores(
         self, reader: Reader, kind: Kind, context: Context, moves: Moves, ticket: Ticket
@@ -87,17 +108,6 @@ class Decider:
         nearest = max((await rank(first, moves, self._encoder, ticket)).values())
         is_order = nearest >= NEAR or named_values(first, moves.all.values())
         return Kind.RETRACTED if is_order and await reader.kind(first) is Kind.REQUEST else kind
-
-
-async def _served(reader: Reader, context: Context, moves: Moves) -> list[Request]:
-    """Of "Grill a burger" only the verb needs the reader, which is far quicker than the calls."""
-    verb, wished = as_wish(context)
-    if not (verb and (requests := await asyncio.to_thread(plain_requests, wished, moves))):
-        return []
-    action = requests[0].action
-    slots = [slot for slot in slots_of(moves.all[action.name].conceivable) if slot.required]
-    wish = f"{verb.lower()} {spoken(list(flat(action.args, slots).values()))}"
-    return requests if await reader.grants(None, wish) else []
 
 
 def _without_request(kind: Kind, context: Context, moves: Moves, nearest: float) -> Plan:

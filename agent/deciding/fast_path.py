@@ -9,7 +9,7 @@ from __future__ import annotations
 import functools
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
@@ -42,7 +42,6 @@ _WISH = regex.compile(rf"\b(?:{_ASKING} (?:have|get)(?: me| us)?|{_WANTING})\b")
 # "I have an ale" is no wish, and only a polite frame makes a question a request.
 _STATEMENT = regex.compile(r"(?<!(?:can|could|may) )\b(?:i|we) (?:have|like|get)\b")
 _POLITE = regex.compile(rf"(?:\w+ )?{_ASKING}\b")
-_COMMAND = regex.compile(r"(\p{L}+)(?: me| us)? ((?:an?|some) .*)")
 JOINT = regex.compile(r"(?i)(?:\s*(?:[,;!]|\.(?!\d)|\b(?:and|then|also)\b))+")
 # An action with no examples takes "I'd like an X" if its name or description has one of these.
 _SERVING = {"order", "sell", "serve"}
@@ -94,12 +93,8 @@ def plain_requests(context: Context, moves: Moves) -> list[Request]:
     return [] if any(requests.count(each) > 1 for each in requests) else requests
 
 
-def as_wish(context: Context) -> tuple[str, Context]:
-    """A command's verb, and its turn with "I'd like" for that. Any other turn has no verb."""
-    if not (command := _COMMAND.fullmatch(_without_address(context))):
-        return "", context
-    trigger = replace(context.trigger, entry=CallerTurn(f"I'd like {command[2]}"))
-    return command[1], replace(context, trigger=trigger)
+def is_wish(text: str) -> bool:
+    return bool(_WISH.match(" ".join(folded_words(text))))
 
 
 def _without_address(context: Context) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import MutableMapping, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
@@ -16,7 +16,7 @@ from agent.conversation.context import Context
 from agent.conversation.history import older_half
 from agent.deciding import reader_prompt
 from agent.deciding.plan import Call, Kind
-from agent.deciding.reader_prompt import CALLS, CONSENT, DO, IS, KIND, NONE, ORDER
+from agent.deciding.reader_prompt import CALLS, CONSENT, DO, IS, KIND, NONE, ORDER, SERVE
 from agent.deciding.slots import Slot, flat, slots_of
 from agent.deciding.values.mentions import find, folded_words
 from agent.engines.base import ChatModel, Message, PromptTooLong
@@ -24,11 +24,17 @@ from agent.runtime.scheduler import Ticket
 
 MAX_NAME_CHARS, MAX_VALUE_CHARS = 64, 300
 
+Answers = MutableMapping[int, str]  # by the hash of a call's question
+
 
 class Reader:
     """For one turn."""
 
-    def __init__(self, llm: ChatModel, context: Context, ticket: Ticket) -> None:
+    def __init__(
+        self, llm: ChatModel, context: Context, ticket: Ticket, answers: Answers | None = None
+    ) -> None:
+        """A choice that is in `answers` was made while the caller spoke."""
+        self._answers = {} if answers is None else answers
         self.order: str | None = None  # the turn in plain words, once it has been restated
         self.has_consent = False  # to what the character asked to have confirmed
         self.wish = ""  # what it last wrote that is no action
@@ -41,15 +47,14 @@ class Reader:
 
     async def kind(self, text: str) -> Kind:
         """Asked apart from the actions, since a model that sees them acts on their topics."""
-        schema = closed_object({KIND: {"enum": [k.value for k in Kind if k is not Kind.EVENT]}})
-        chat = reader_prompt.for_kind(self._context, text)
-        return Kind((await self._answer(chat, schema))[KIND])
+        kinds = [each.value for each in Kind if each is not Kind.EVENT]
+        return Kind(await self._choice(reader_prompt.for_kind(self._context, text), KIND, kinds))
 
     async def consent(self) -> str:
         """Asked alone, since among all the kinds a "no" can pass for a request."""
-        context, schema = self._context, closed_object({CONSENT: {"enum": ["yes", "no", "other"]}})
+        context = self._context
         chat = reader_prompt.for_consent(context.last_answer.speech, context.trigger.text)
-        answer = str((await self._answer(chat, schema))[CONSENT])
+        answer = await self._choice(chat, CONSENT, ["yes", "no", "other"])
         self.has_consent = answer == "yes"
         return answer
 
@@ -60,10 +65,15 @@ class Reader:
         self.order = answer[ORDER] or ""
         return self.order
 
-    async def grants(self, move: Move | None, wish: str) -> bool:
+    async def grants(self, move: Move, wish: str) -> bool:
         """The encoder cannot say, since a thing and its opposite are alike to it."""
-        schema = closed_object({IS: {"enum": ["same", "opposite", "other"]}})
-        return bool((await self._answer(reader_prompt.for_wish(wish, move), schema))[IS] == "same")
+        about = move.definition.description or " ".join(folded_words(move.name))
+        chat = reader_prompt.for_wish(about, "".join(move.definition.examples[:1]), wish)
+        return await self._choice(chat, IS, ["same", "opposite", "other"]) == "same"
+
+    async def serves(self, wish: str) -> bool:
+        """Whether the wish is to be given a thing."""
+        return await self._choice(reader_prompt.for_serving(wish), SERVE, ["yes", "no"]) == "yes"
 
     async def calls(
         self, shown: Sequence[Move], among: Sequence[Move], *, must: bool = False
@@ -98,6 +108,15 @@ class Reader:
                 if not (history := reader_prompt.recent(context)):
                     raise
                 context = replace(context, history=history[older_half(history) :])
+
+    async def _choice(self, chat: Sequence[Message], name: str, among: list[str]) -> str:
+        key = hash((self._ticket.owner, *chat))
+        if choice := self._answers.get(key):
+            self.written.append(as_text({name: choice}))
+            return choice
+        answer = await self._answer(chat, closed_object({name: {"enum": among}}))
+        self._answers[key] = answer[name]
+        return str(answer[name])
 
     async def _answer(self, chat: Sequence[Message], schema: Schema) -> Any:
         async with aclosing(self._llm.generate(chat, schema, self._ticket, greedy=True)) as pieces:

@@ -93,7 +93,22 @@ wishes: # an action, an example of asking for it, the wish, and the answer
   - ["Look up: opening hours.", when do you close, who won the war, other]
   - [Start watering., "", stop the sprinkler, opposite]
   - [Fetch a tool., Get me the rake., grab shears, same]
-serving: [Make or fetch it for the customer., I'll have one.]
+serving: >-
+  A customer speaks about an item. Write yes if they want it made, brought or sold to them,
+  and no if they want anything else done with it.
+servings: # what the customer says, and the answer
+  - [grill one, "yes"]
+  - [smell one, "no"]
+  - [fetch me one, "yes"]
+  - [throw out one, "no"]
+  - [i'd love one, "yes"]
+  - [weigh one, "no"]
+  - [wrap up one, "yes"]
+  - [i'm selling one, "no"]
+  - [bake us one, "yes"]
+  - [draw one, "no"]
+  - [rustle me up one, "yes"]
+  - [give the dog one, "no"]
 consent: >-
   A character asks whether it should do something. Write yes only if the player tells it to go
   ahead, no if they do not want it done, and other if they say anything else.

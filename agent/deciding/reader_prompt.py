@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ from agent.deciding.values.mentions import find, folded_words
 from agent.engines.base import Message
 
 KIND, ORDER, CALLS, DO, NONE, IS = "kind", "order", "calls", "do", "none", "is"
-CONSENT = "consent"
+CONSENT, SERVE = "consent", "serve"
 TEXTS = read_document(Path(__file__).with_name("reader.yaml"))
 
 # Limits on the prompt's size. A CPU reads some 100 characters a second.
@@ -76,8 +76,8 @@ def for_order(context: Context | None = None) -> list[Message]:
     return [*_taught(ORDER, TEXTS["order"], TEXTS["orders"]), Message("user", last)]
 
 
-def for_wish(wish: str = "", move: Move | None = None) -> list[Message]:
-    """With no `move`, the action is to serve whatever is wished for."""
+def for_wish(about: str = "", example: str = "", wish: str = "") -> list[Message]:
+    """`about` and `example` tell of an action."""
 
     def asked(about: str, example: str, wish: str) -> Message:
         example = example and f" Such as: {as_text(_short(example))}"
@@ -86,11 +86,12 @@ def for_wish(wish: str = "", move: Move | None = None) -> list[Message]:
     chat = [Message("system", TEXTS["wish"])]
     for *question, answer in TEXTS["wishes"]:
         chat += [asked(*question), Message("assistant", as_text({IS: answer}))]
-    if move is None:
-        about, example = TEXTS["serving"]
-        return [*chat, asked(about, example, wish)]
-    about = move.definition.description or " ".join(folded_words(move.name))
-    return [*chat, asked(about, "".join(move.definition.examples[:1]), wish)]
+    return [*chat, asked(about, example, wish)]
+
+
+def for_serving(wish: str = "") -> list[Message]:
+    examples = [["", *each] for each in TEXTS["servings"]]
+    return [*_taught(SERVE, TEXTS["serving"], examples), _exchange("", wish)]
 
 
 def for_calls(context: Context, shown: Sequence[Move], order: str | None = None) -> list[Message]:
@@ -145,6 +146,7 @@ def _examples(moves: Sequence[Move], language: str) -> list[tuple[str, dict[str,
         for move in moves
     ]
     examples = [each for each in chain(*zip_longest(*own)) if each][:MAX_EXAMPLES]
+    examples = examples or list(islice(_made_up_examples(moves), 1))
     for move in moves:  # or the model makes up a name or a date rather than write null
         slots = [slot for slot in slots_of(move.conceivable) if slot.required]
         if len(slots) > 1 and {slot.kind for slot in slots} != {"enum"}:
@@ -155,6 +157,17 @@ def _examples(moves: Sequence[Move], language: str) -> list[tuple[str, dict[str,
     for number, (text, name) in enumerate(TEXTS["nothing"].items()):
         examples.insert(number * (1 + len(examples) // len(TEXTS["nothing"])), (text, {DO: name}))
     return examples
+
+
+def _made_up_examples(moves: Sequence[Move]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Shown no call with values, a model writes them into the action's name."""
+    for move in moves:
+        slots = sorted(slots_of(move.conceivable), key=lambda slot: not slot.required)
+        slots = slots[: 1 + sum(slot.required for slot in slots)]
+        if slots and all(slot.values and not slot.is_list for slot in slots):
+            values = {key(slot.name): slot.values[0] for slot in slots}
+            said = ", ".join(_short(str(value)) for value in values.values())
+            yield f"{' '.join(folded_words(move.name))}: {said}", {DO: label(move.name)} | values
 
 
 def _signature(move: Move) -> str:

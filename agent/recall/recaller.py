@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from agent.characters.rules import Moves
 from agent.conversation.context import Context
 from agent.conversation.history import CallerTurn, CharacterTurn, Memory
+from agent.deciding.fast_path import is_wish
 from agent.deciding.values.meanings import Meanings
 from agent.deciding.values.mentions import find, folded_words
 from agent.engines.base import SentenceEncoder
@@ -51,17 +52,19 @@ class Recaller:
         lore = await self.lore.get(sources) if sources else None
         stored = await context.memories() if context.memories else []
         name = memories.name_in(stored)
-        # Far back in a call, a small model overlooks what it was told unless that is quoted.
-        ids = {each.id for each in stored}
-        kept = [*stored, *(m for m in memories.of_history(context.history) if m.id not in ids)]
-        texts = [each.text for each in kept]
-        vectors = await self._encoder.encode(texts, ticket) if self._encoder else {}
         topic = without_calling(context.topic, context.character.names)
         sentences = sentences_of(topic)[-MAX_SENTENCES:]
+        # Typed words and some recognisers have no question marks.
+        asks = any(map(ends_question, sentences)) or topic.rstrip()[-1:].isalnum()
+        is_asked_about = (asks and not is_wish(topic)) or not sentences
+        # Far back in a call, a small model overlooks what it is asked about unless that is quoted.
+        earlier = memories.of_history(context.history) if is_asked_about else ()
+        ids = {each.id for each in stored}
+        kept = [*stored, *(each for each in earlier if each.id not in ids)]
+        texts = [each.text for each in kept]
+        vectors = await self._encoder.encode(texts, ticket) if self._encoder else {}
         if not ((context.trigger.entry or context.trigger.talk) and sentences and (lore or kept)):
             return Recalled(name=name)
-        # Typed words and some recognisers have no question marks.
-        asks = any(map(ends_question, sentences)) or sentences[-1][-1].isalnum()
         text, least = " ".join(sentences), LEAST_FOR_QUESTION if asks else LEAST_FOR_REMARK
         passages = await self._passages(lore, context, moves, text, least, ticket) if lore else []
         query = await self._query(text, ticket)

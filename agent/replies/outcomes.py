@@ -59,7 +59,8 @@ def lines_for(
 
 def granted(order: str) -> Cue:
     """The model reads this as it is spoken. Partial transcripts differ most in punctuation."""
-    return cue("granted", order=re.sub(r"[,.!?](?!\d)", "", order).lower())
+    words = re.sub(r"[,.!?](?!\d)|(?<=\w)-(?=[^\W\d])", " ", order).lower().split()
+    return cue("granted", order=" ".join(words))
 
 
 def cue_for(result: ActionResult, context: Context) -> Cue:

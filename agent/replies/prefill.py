@@ -13,8 +13,9 @@ from agent.characters.definition import AgentDefinition
 from agent.characters.rules import Rules
 from agent.conversation.context import Context, Trigger
 from agent.conversation.history import CallerTurn
-from agent.deciding.fast_path import as_wish, begun_request
-from agent.deciding.reader_prompt import for_consent, for_kind, for_order, for_wish
+from agent.deciding.fast_path import begun_request
+from agent.deciding.orders import order_in
+from agent.deciding.reader_prompt import for_consent, for_kind, for_order, for_serving, for_wish
 from agent.engines.base import Message, PlainChatModel
 from agent.errors import NamedError
 from agent.recall.memories import name_prompt
@@ -35,15 +36,16 @@ async def prefill(stack: Stack, context: Context, ticket: Ticket) -> None:
     plain = isinstance(llm, PlainChatModel)
     text = context.trigger.text
     begun = await asyncio.to_thread(begun_request, context, moves)
-    verb, wished = as_wish(context)
-    order = begun or (await asyncio.to_thread(begun_request, wished, moves) if verb else None)
-    lacks_line = order and moves.all[order.name].definition.say is None
+    order = None if begun else await asyncio.to_thread(order_in, context, moves)
+    if order and (begun := await asyncio.to_thread(begun_request, order.as_plain, moves)):
+        await stack.decider.prepare_order(context, order, ticket)
+    lacks_line = begun and moves.all[begun.name].definition.say is None
     if lacks_line or (moves.all and not text):
         await llm.prefill(cue_prompt.messages(context, [granted(text)], plain=plain), ticket)
-    if moves.all and not begun:
-        await llm.prefill(for_kind(context, text), ticket)
-    if order:
+    if begun:
         return
+    if moves.all:
+        await llm.prefill(for_kind(context, text), ticket)
     await prefill_speaker(stack, context, ticket)
     if moves.all:
         await stack.decider.prepare(context, moves, ticket)
@@ -68,7 +70,7 @@ async def keep_head(
 async def read_heads(stack: Stack, agents: Iterable[AgentDefinition]) -> None:
     plain = isinstance(stack.llm, PlainChatModel)
     cues = [*cue_prompt.opening(plain=plain), Message("user", "")]
-    rarer = (for_order(), for_wish(), for_consent(), name_prompt(), address_prompt())
+    rarer = (for_serving(), for_order(), for_wish(), for_consent(), name_prompt(), address_prompt())
     for opening in (person_prompt(), for_kind(), cues, *rarer):
         with suppress(NamedError):
             await stack.llm.prefill(opening, _shared())

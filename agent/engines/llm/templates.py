@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from agent.engines.base import Message
 
 OVERRIDE = "/system_override"
+ROLE_AND_THOUGHT, THOUGHT = "<|im_end|>\n<|im_start|>assistant\n<think>", "<think>"
 
 
 def for_template(messages: Sequence[Message], template: str) -> Sequence[Message]:
@@ -17,3 +18,11 @@ def for_template(messages: Sequence[Message], template: str) -> Sequence[Message
     if OVERRIDE not in template or messages[0].role != "system":
         return messages
     return [Message("system", f"{messages[0].content}/no_think{OVERRIDE}"), *messages[1:]]
+
+
+def shortened(prompt: str, template: str) -> str:
+    """To SmolLM3 an empty thought says who speaks next, so the five tokens before it can go.
+
+    They would be read after the caller's last word, once for each step of a turn.
+    """
+    return prompt.replace(ROLE_AND_THOUGHT, THOUGHT) if OVERRIDE in template else prompt

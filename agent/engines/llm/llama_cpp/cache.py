@@ -59,6 +59,11 @@ class PrefixCache:
         self._cut_to(_shared(self._tokens(), prompt))
         return self._llama.n_tokens
 
+    def has(self, owner: str, prompt: list[int]) -> bool:
+        """Whether it has all been read. To swap it in and see would take a token's time."""
+        own = self._tokens() if owner == self._owner else self._saved.get(owner, ([],))[0]
+        return own[: len(prompt)] == prompt or self.is_kept(prompt)
+
     def is_kept(self, prompt: list[int]) -> bool:
         return any(tokens[: len(prompt)] == prompt for tokens in self._kept.values())
 

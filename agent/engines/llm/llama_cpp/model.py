@@ -23,7 +23,7 @@ from agent.engines.base import Message, PlainChatModel, PromptTooLong, Threaded,
 from agent.engines.llm.control_tokens import defuser
 from agent.engines.llm.llama_cpp.cache import PrefixCache
 from agent.engines.llm.llama_cpp.options import LlamaCppOptions
-from agent.engines.llm.templates import for_template
+from agent.engines.llm.templates import for_template, shortened
 from agent.engines.llm.weights import find_chat_weights
 from agent.errors import NamedError
 from agent.runtime.scheduler import Priority, Ticket
@@ -98,11 +98,11 @@ class EmbeddedLlama(Threaded, PlainChatModel):
         key = cache_key(messages, ticket)
 
         def steps() -> Iterator[str]:
-            if not ticket.is_shared:
-                yield from self._evaluate(key, ticket, prompt)
-            elif not self._cache.is_kept(prompt):
+            if ticket.is_shared and not self._cache.is_kept(prompt):
                 yield from self._evaluate(key, ticket, prompt)
                 self._cache.keep()
+            elif not self._cache.has(key, prompt):
+                yield from self._evaluate(key, ticket, prompt)
 
         async with aclosing(self.worker.stream(ticket, steps)) as chunks:
             async for _ in chunks:
@@ -166,9 +166,10 @@ class EmbeddedLlama(Threaded, PlainChatModel):
         llama.n_tokens += len(tokens)
 
     def tokenize(self, messages: Sequence[Message]) -> list[int]:
-        messages = for_template(messages, self._llama.metadata["tokenizer.chat_template"])
+        template = self._llama.metadata["tokenizer.chat_template"]
+        messages = for_template(messages, template)
         chat: Any = [{"role": m.role, "content": self._defuse(m.content)} for m in messages]
-        text = self._template(messages=chat, enable_thinking=False).prompt
+        text = shortened(self._template(messages=chat, enable_thinking=False).prompt, template)
         tokens = self._llama.tokenize(text.encode(), add_bos=False, special=True)
         room = self._options.context - self._options.max_tokens
         if len(tokens) > room:
@@ -176,10 +177,11 @@ class EmbeddedLlama(Threaded, PlainChatModel):
         return tokens
 
     def _open_prompt(self, messages: Sequence[Message]) -> list[int]:
-        """The tokens that stay the same however the last message goes on."""
+        """The tokens that stay the same, whether the last message goes on or ends here."""
         *earlier, last = messages
         one, other = (
-            self.tokenize([*earlier, Message(last.role, last.content + ending)]) for ending in "a0"
+            self.tokenize([*earlier, Message(last.role, last.content + ending)])
+            for ending in ((" a", ".") if last.content[-1:].isalnum() else "a0")
         )
         return one[: llama_cpp.Llama.longest_token_prefix(one, other)]
 
