@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
-from itertools import chain, islice, zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -146,7 +146,6 @@ def _examples(moves: Sequence[Move], language: str) -> list[tuple[str, dict[str,
         for move in moves
     ]
     examples = [each for each in chain(*zip_longest(*own)) if each][:MAX_EXAMPLES]
-    examples = examples or list(islice(_made_up_examples(moves), 1))
     for move in moves:  # or the model makes up a name or a date rather than write null
         slots = [slot for slot in slots_of(move.conceivable) if slot.required]
         if len(slots) > 1 and {slot.kind for slot in slots} != {"enum"}:
@@ -157,17 +156,6 @@ def _examples(moves: Sequence[Move], language: str) -> list[tuple[str, dict[str,
     for number, (text, name) in enumerate(TEXTS["nothing"].items()):
         examples.insert(number * (1 + len(examples) // len(TEXTS["nothing"])), (text, {DO: name}))
     return examples
-
-
-def _made_up_examples(moves: Sequence[Move]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Shown no call with values, a model writes them into the action's name."""
-    for move in moves:
-        slots = sorted(slots_of(move.conceivable), key=lambda slot: not slot.required)
-        slots = slots[: 1 + sum(slot.required for slot in slots)]
-        if slots and all(slot.values and not slot.is_list for slot in slots):
-            values = {key(slot.name): slot.values[0] for slot in slots}
-            said = ", ".join(_short(str(value)) for value in values.values())
-            yield f"{' '.join(folded_words(move.name))}: {said}", {DO: label(move.name)} | values
 
 
 def _signature(move: Move) -> str:

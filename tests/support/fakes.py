@@ -106,6 +106,9 @@ class FakeUtterance(base.Utterance):
     partial = final
 
 
+READER_KEYS = {"kind", "order", "calls", "name", "is", "serve", "to", "sex", "consent"}
+
+
 class FakeChat(Fake, base.ChatModel):
     """Writes `answer`: raw text, or what each schema asks for of an object.
 
@@ -124,7 +127,7 @@ class FakeChat(Fake, base.ChatModel):
 
     async def generate(self, messages, schema, ticket, *, greedy=False):
         keys = schema.get("properties", {}).keys()
-        is_reader = bool(keys & {"kind", "order", "calls", "name", "is", "to", "sex", "consent"})
+        is_reader = bool(keys & READER_KEYS)
         if len(messages) > self.max_messages and not is_reader:
             raise base.PromptTooLong(len(messages), self.max_messages)
         (self.readings if is_reader else self.prompts).append(messages)
@@ -140,6 +143,7 @@ class FakeChat(Fake, base.ChatModel):
             usual |= {
                 "consent": "yes",
                 "is": "other",
+                "serve": "no",
                 "to": "nobody",
                 "sex": "male",
                 "age": "adult",

@@ -8,6 +8,7 @@ from agent.engines.base import Message
 
 OVERRIDE = "/system_override"
 ROLE_AND_THOUGHT, THOUGHT = "<|im_end|>\n<|im_start|>assistant\n<think>", "<think>"
+JSON_ANSWER = "</think>\n{"
 
 
 def for_template(messages: Sequence[Message], template: str) -> Sequence[Message]:
@@ -23,6 +24,7 @@ def for_template(messages: Sequence[Message], template: str) -> Sequence[Message
 def shortened(prompt: str, template: str) -> str:
     """To SmolLM3 an empty thought says who speaks next, so the five tokens before it can go.
 
-    They would be read after the caller's last word, once for each step of a turn.
+    They would be read after the caller's last word. Speech does not suffer, but JSON does.
     """
-    return prompt.replace(ROLE_AND_THOUGHT, THOUGHT) if OVERRIDE in template else prompt
+    is_speech = OVERRIDE in template and JSON_ANSWER not in prompt
+    return prompt.replace(ROLE_AND_THOUGHT, THOUGHT) if is_speech else prompt

@@ -15,6 +15,7 @@ from agent.characters.scripted import Script
 from agent.conversation.context import Context, Trigger
 from agent.conversation.history import ActionCall, CallerTurn, CharacterTurn
 from agent.deciding.decider import Decider
+from agent.deciding.orders import order_in
 from agent.deciding.slots import slots_of
 from agent.engines.base import PromptTooLong
 from agent.engines.settings import EngineSettings
@@ -119,11 +120,43 @@ def test_a_plain_request_takes_none_of_the_models_time(plan, agent, text, action
     assert made.actions == actions and made.steps["fast_path"] and not plan.llm.schemas
 
 
-@pytest.mark.parametrize(("answer", "actions"), [("same", sell("stew", "bread")), ("other", ())])
-def test_an_order_that_is_plain_but_for_its_verb_needs_no_calls(plan, answer, actions):
-    made = plan(TAVERN, ("Ladle me a stew and some bread.", {"kind": "request", "is": answer}))
+@pytest.mark.parametrize(
+    ("kind", "verdict", "actions"),
+    [
+        ("request", "yes", sell("stew", "bread")),
+        ("request", "no", ()),
+        ("refusal", "yes", ()),
+    ],
+)
+@pytest.mark.parametrize("opening", ["Ladle me", "Hook me up with"])
+def test_an_order_that_is_plain_but_for_its_opening_needs_no_calls(
+    plan, opening, kind, verdict, actions
+):
+    made = plan(TAVERN, (f"{opening} a stew and some bread.", {"kind": kind, "serve": verdict}))
     assert made.actions == actions
-    assert any("calls" in each["properties"] for each in plan.llm.schemas) != bool(actions)
+    assert any("calls" in each["properties"] for each in plan.llm.schemas) == (verdict == "no")
+
+
+def test_an_opening_is_not_enough_where_two_actions_take_the_value(plan):
+    taking = needing(item={"enum": ["sword"]})
+    agent = agent_with(sell=taking, sharpen=taking)
+    made = plan(agent, says("Hone me a sword", ("sharpen", {"item": "sword"})))
+    assert made.actions == (Action("sharpen", {"item": "sword"}),)
+    assert not any("serve" in each["properties"] for each in plan.llm.schemas)
+
+
+def test_an_opening_that_was_judged_during_speech_is_not_judged_again_in_that_call(plan):
+    llm, rules = FakeChat(), Rules(TAVERN)
+    llm.answer, moves = {"kind": "request", "serve": "yes"}, rules.moves(TAVERN.state)
+    decider = Decider(llm, plan.encoder)
+    begun, whole = (
+        Context(rules, (), TAVERN.state, Trigger(CallerTurn(text), True))
+        for text in ("ladle me a stew and", "Ladle me a stew and some bread.")
+    )
+    plan.run(decider.prepare_order(begun, order_in(begun, moves), Ticket("a")))
+    for call, questions in (("a", 2), ("b", 4)):
+        made = plan.run(decider.plan(whole, moves, Script("en"), Ticket(call)))
+        assert made.actions == sell("stew", "bread") and len(llm.schemas) == questions
 
 
 @pytest.mark.parametrize(

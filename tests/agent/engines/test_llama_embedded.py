@@ -15,6 +15,7 @@ from agent.deciding.decider import Decider
 from agent.engines.base import Message
 from agent.engines.llm.llama_cpp.model import EmbeddedLlama
 from agent.engines.llm.llama_cpp.options import LlamaCppOptions
+from agent.engines.llm.templates import shortened
 from agent.engines.settings import EngineSettings
 from agent.errors import NamedError
 from agent.runtime.scheduler import Ticket
@@ -130,6 +131,25 @@ async def test_a_new_conversation_starts_from_the_cache_of_one_that_opened_alike
     evaluated.clear()
     await model.prefill(long, Ticket("second"))
     assert not evaluated
+
+
+async def test_a_prompt_that_has_been_read_is_not_swapped_in_again(model):
+    chats = [[Message("system", text * 20), Message("user", "")] for text in ("Up. ", "Down. ")]
+    for chat in chats:
+        await model.prefill(chat, Ticket("a"))
+    held = model._cache._tokens()
+    await model.prefill(chats[0], Ticket("a"))
+    assert model._cache._tokens() == held
+
+
+def test_only_smollm3s_speech_has_its_turn_header_shortened():
+    prompt, template = (
+        "Hi<|im_end|>\n<|im_start|>assistant\n<think>\n\n</think>\n",
+        "/system_override",
+    )
+    assert shortened(prompt, template) == "Hi<think>\n\n</think>\n"
+    assert shortened(prompt, "another") == prompt
+    assert shortened(f'{prompt}{{"kind": 1}}', template).startswith(prompt)
 
 
 async def test_a_shared_prompt_outlives_the_process_and_a_callers_does_not(model, tmp_path):

@@ -3,6 +3,7 @@
 import json
 import uuid
 from contextlib import asynccontextmanager
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -53,7 +54,30 @@ def given(reply, kind):
 async def test_a_question_finds_its_passage(server, turns, words):
     async with visit(server) as call:
         reply = [await call.ask(turn) for turn in turns][-1]
-    assert words in given(reply, "knowledge") and words in reply.trace["prompt"][-1]["content"]
+    assert words in given(reply, "knowledge") and words in str(reply.trace["prompt"])
+
+
+@pytest.mark.parametrize("padding", [0, 200])
+async def test_short_lore_is_read_ahead_and_long_lore_is_quoted_at_the_turn(server, padding):
+    knowledge = [{"text": "The mill burned down in May."}, {"text": "Eels swim. " * (padding + 1)}]
+    async with visit(server, agent=PLAIN | {"knowledge": knowledge}) as call:
+        head, *_, last = (await call.ask("When did the mill burn?")).trace["prompt"]
+    assert ("May" in head["content"], "May" in last["content"]) == (not padding, bool(padding))
+
+
+@pytest.mark.parametrize("agent", [PLAIN, "tavern"])
+async def test_the_prompt_of_plain_talk_only_grows(server, agent):
+    turns = ["Make me a strong tea.", "Thanks.", "Good.", "Fine.", "Can I have a strong tea?"]
+    async with visit(server, agent=agent) as call:
+        prompts = [(await call.ask(turn)).trace["prompt"] for turn in turns]
+    assert all(after[: len(before)] == before for before, after in pairwise(prompts))
+
+
+async def test_what_was_told_far_back_is_quoted_when_it_is_asked_about(server):
+    async with visit(server, agent=PLAIN) as call:
+        for turn in ("My dog is called Pip.", "Thanks.", "Good.", "Fine."):
+            await call.ask(turn)
+        assert "Pip" in given(await call.ask("What is my dog called?"), "memories")
 
 
 async def test_small_talk_and_orders_look_nothing_up(server):
@@ -206,7 +230,7 @@ async def test_short_lore_about_the_character_is_always_in_view_unless_it_is_a_s
     knowledge = [
         {"text": "Tobin lost two fingers to a pike."},
         {"text": "Tobin sank the barge.", "when": "$.drunk == true"},
-        {"text": "The mill burned down."},
+        {"text": "The mill burned down. " * 100},
     ]
     agent = {"instructions": "You are Tobin.", "knowledge": knowledge}
     async with visit(server, agent=agent) as call:
