@@ -12,11 +12,11 @@ import regex
 from agent.characters.rules import Moves
 from agent.conversation.context import Context
 from agent.conversation.history import CallerTurn
+from agent.deciding.fast_path import JOINT
 from agent.deciding.slots import slots_of
 from agent.deciding.values.mentions import find
 from agent.text.names import without_calling
 
-# A few words, with no comma that would set a clause apart.
 _OPENING = regex.compile(r"(?i)((?:[\p{L}'’]+ ){1,4}?)((?:an?|some) )")
 
 
@@ -30,7 +30,7 @@ class Order:
 def order_in(context: Context, moves: Moves) -> Order | None:
     """None unless just one action takes its first value. Not for the event loop."""
     text = without_calling(context.trigger.text, context.character.names)
-    if not (opening := _OPENING.match(text)):
+    if not (opening := _OPENING.match(text)) or JOINT.search(opening[1]):
         return None
     ends = {
         name: mention.end

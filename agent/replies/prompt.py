@@ -136,10 +136,8 @@ def asking_for_fields(brief: Brief) -> Cue:
 
 def _history(context: Context) -> Iterator[Entry]:
     """Plain talk keeps its note, or the model would have to read each exchange again."""
-    note, lead = (
-        ONLY_TALK if context.character.actions else BRIEFLY,
-        CALLER_LEAD * bool(context.company),
-    )
+    note = ONLY_TALK if context.character.actions else BRIEFLY
+    lead = CALLER_LEAD if context.company else ""
     for entry, after in itertools.pairwise([*without_floods(context.history), None]):
         is_talk = isinstance(after, CharacterTurn) and not (after.refused or after.unfinished)
         if is_talk and isinstance(entry, CallerTurn):

@@ -145,6 +145,12 @@ def test_an_opening_is_not_enough_where_two_actions_take_the_value(plan):
     assert not any("serve" in each["properties"] for each in plan.llm.schemas)
 
 
+def test_an_opening_does_not_swallow_another_request(plan):
+    text, answer = says("Open up and bring a stew", ("open_door", {}), selling("stew"))
+    made = plan(TAVERN, (text, answer | {"serve": "yes"}))
+    assert any("calls" in each["properties"] for each in plan.llm.schemas) and not made.is_plain
+
+
 def test_an_opening_that_was_judged_during_speech_is_not_judged_again_in_that_call(plan):
     llm, rules = FakeChat(), Rules(TAVERN)
     llm.answer, moves = {"kind": "request", "serve": "yes"}, rules.moves(TAVERN.state)
