@@ -17,7 +17,7 @@ from agent.stack import Stack
 from web.app import REALTIME_PATH, create_app
 from web.service import Service
 from web.settings import Settings
-from web.sockets.connection import NO_PONG
+from web.sockets.connection import FLUSH_TIMEOUT_S, NO_PONG
 
 SHUTDOWN_TIMEOUT_S = 5
 PING_TIMEOUT_S = 60  # a game that loads a level may answer nothing for a long while
@@ -98,6 +98,12 @@ def _protocol_for(settings: Settings) -> type[asyncio.Protocol]:
             if event.path.partition("?")[0] == REALTIME_PATH:
                 self.conn.max_message_size = settings.max_message_bytes + settings.max_append_bytes
             super().handle_connect(event)
+
+        async def run_asgi(self) -> None:
+            """Closing waits for the client to take what is unsent, which it may never do."""
+            await super().run_asgi()
+            if self.transport.get_write_buffer_size():
+                self.loop.call_later(FLUSH_TIMEOUT_S, self.transport.abort)
 
         def keepalive_timeout(self) -> None:
             """uvicorn would not say why, and waits for the client to take what is unsent."""

@@ -3,6 +3,8 @@
 import asyncio
 import json
 import random
+from contextlib import suppress
+from socket import SO_RCVBUF, SO_SNDBUF, SOL_SOCKET
 
 import httpx
 import msgpack
@@ -143,11 +145,18 @@ async def test_an_idle_call_is_closed():
 @pytest.mark.slow
 async def test_a_client_that_stops_reading_is_dropped_and_can_resume():
     async with app_server(await fake_stack(), **UNTHROTTLED) as server:
+        connections = server.server_state.connections
         async with wire(server, agent=PLAIN) as deaf:
+            # Left to itself, the kernel may take many megabytes on the client's behalf.
+            for transport in (deaf.socket.transport, *(c.transport for c in connections)):
+                for buffer in (SO_RCVBUF, SO_SNDBUF):
+                    transport.get_extra_info("socket").setsockopt(SOL_SOCKET, buffer, 65_536)
             deaf.socket.transport.pause_reading()
-            while len(server.service.registry):
-                await deaf.send("x" * 60)
-                await asyncio.sleep(0)
+            with suppress(websockets.ConnectionClosed):
+                while len(server.service.registry):
+                    await deaf.send("x" * 60)
+                    await asyncio.sleep(0)
+            await eventually(lambda: not connections)
             deaf.socket.transport.abort()
         async with wire(server, resume=deaf.resume()) as again:
             assert again.ready["resumed"]
