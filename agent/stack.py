@@ -11,7 +11,6 @@ from agent.deciding.decider import Decider
 from agent.engines.engine_set import EngineSet
 from agent.engines.native import release_freed_memory
 from agent.recall.recaller import Recaller
-from agent.scenes.address import Addressing
 from agent.text.languages import identify
 from agent.text.spoken import as_spoken
 from agent.voices.growth import Growth
@@ -28,7 +27,6 @@ class Stack(EngineSet):
         self.audio_cache = AudioCache()
         self.translator = Translator(self.llm)
         self.decider = Decider(self.llm, self.grounding)
-        self.addressing = Addressing(self.llm, self.grounding)
         self.recaller = Recaller(self.grounding, self.cache_dir)
         self.growth = Growth(self.library, self.tts, self.embedder, self.cache_dir)
         release_freed_memory()

@@ -14,6 +14,7 @@ from agent.engines.base import (
     SpeakerEmbedder,
     Synthesizer,
     Threaded,
+    Token,
     Transcript,
     TurnModel,
     Utterance,
@@ -28,6 +29,6 @@ from agent.text.lipsync import Span
 __all__ = [
     "ChatModel", "CloningSynthesizer", "EngineOptions", "Hints", "Message", "NamedError",
     "PromptTooLong", "Recognizer", "Reference", "Scale", "SentenceEncoder", "Sound",
-    "Span", "SpeakerEmbedder", "Synthesizer", "Threaded", "Ticket", "Transcript",
+    "Span", "SpeakerEmbedder", "Synthesizer", "Threaded", "Ticket", "Token", "Transcript",
     "TurnModel", "Utterance", "Voice", "VoiceDetector",
 ]  # fmt: skip

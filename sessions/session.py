@@ -98,7 +98,7 @@ class Session:
             state = given
         self.game = GameState(state, shared.limits, guard)
         self.characters = Characters(loaded.agent, start, stack, admission.cast.manners)
-        self._scene = Scene(self.characters, self.game, stack.addressing)
+        self._scene = Scene(self.characters, self.game, stack.decider)
         speaker = Speaker()
         if saved and saved.manner and saved.manner.voice in stack.library.voices:
             speaker = Speaker(manner=saved.manner, score=saved.score)

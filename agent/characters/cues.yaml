@@ -9,16 +9,16 @@ whole: # each is all that there is to say
   rest: "They must ask again for this, which is not done: {deed}."
   too_many: You can do only {most} at a time, not {times}. Ask how many they want.
   busy: You were busy with their last request, so they must ask again.
+  too_long: That was too long for you to take down, so nothing was done.
+  unsure: "Ask whether they want this, which you have not done yet: {deed}."
   which: "Ask which they want: {options}."
   missing: "To {deed}, you must ask a question, to learn their {about}."
   failed: "This did not work: {deed}. The reason: {reason}."
   result: "The outcome of {deed}: {text}"
   again: "You were about to say {text}, which is wrong. {why} Answer without it."
   # For a turn of each kind that leads to no action.
-  refusal: &nothing You do nothing, as they wish.
-  retracted: *nothing
-  later: &later Tell them that you take no orders in advance. They must ask again when it is time.
-  conditional: *later
+  refusal: You do nothing, as they wish.
+  later: Tell them that you take no orders in advance. They must ask again when it is time.
 open: # each goes with an answer to the caller
   data: Answer them from that result, in your own words. Add nothing to it.
   bare_result: "Now answer what they said: {text}"
@@ -45,6 +45,8 @@ examples:
   - {who: robot, cue: bound, with: {limit: maximum, argument: speed, value: 9}, in: de, line: "Schneller als 9 geht es nicht."}
   - {who: florist, cue: which, with: {options: lily or rose}, line: "Which shall it be, a lily or a rose?"}
   - {who: porter, heard: Call a cab and fetch my coat., said: Cab's on its way., cue: rest, with: {deed: fetch item coat}, line: One thing at a time. Ask me again about the coat.}
+  - {who: florist, cue: unsure, with: {deed: "sell item tulip, 2 times"}, line: "Would you like two tulips?"}
+  - {who: porter, cue: unsure, with: {deed: call cab}, line: "Shall I call a cab?"}
   - {who: florist, cue: refusal, line: "As you like, I'll leave it."}
   - {who: florist, cue: granted, with: {order: can i have six red tulips with some ferns}, line: "Certainly, six red tulips with ferns."}
   - {who: porter, cue: granted, with: {order: take my bags up to room 4}, line: "Right, up they go to room 4."}

@@ -11,10 +11,11 @@ from agent.characters.definition import CharacterDefinition
 from agent.characters.rules import Action, Moves, Rules
 from agent.characters.state import as_text
 from agent.conversation.history import ActionResult, CallerTurn, CharacterTurn, Entry, Input, Memory
-from agent.text.clauses import ends_question, sentences_of
 
 UNPROMPTED = "(It is your turn to speak.)"
 CHATTING = "(You chat with the others, not the player, about {topic}. Say your own next line.)"
+
+Cast = tuple[tuple[str, Rules], ...]  # by what the others call them
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,10 @@ class Trigger:
         return isinstance(self.entry, CallerTurn)
 
     @property
+    def is_result(self) -> bool:
+        return isinstance(self.entry, ActionResult)
+
+    @property
     def text(self) -> str:
         if self.talk:
             return CHATTING.format(topic=as_text(self.talk.topic))
@@ -60,11 +65,23 @@ class Context:
     baseline: dict[str, Any] | None = None  # an earlier state, which the model has already read
     # Reads them, oldest first. None if this character keeps none.
     memories: Callable[[], Awaitable[list[Memory]]] | None = field(default=None, compare=False)
-    company: tuple[str, ...] = ()  # the others who are in its scene now
+    cast: Cast = ()  # all who are in its scene now, if it has company
 
     @property
     def character(self) -> CharacterDefinition:
         return self.rules.character
+
+    @property
+    def everyone(self) -> Cast:
+        return self.cast or (("Character", self.rules),)
+
+    @property
+    def own_label(self) -> str:
+        return next((label for label, rules in self.cast if rules is self.rules), "Character")
+
+    @property
+    def company(self) -> tuple[str, ...]:
+        return tuple(label for label, rules in self.cast if rules is not self.rules)
 
     async def moves(self) -> Moves:
         cached = self.rules.cached(self.state)
@@ -85,11 +102,6 @@ class Context:
         """What the character said just before this turn. It is empty if the caller spoke last."""
         said = [entry for entry in self.history if isinstance(entry, CharacterTurn | CallerTurn)]
         return said[-1] if said and isinstance(said[-1], CharacterTurn) else CharacterTurn("")
-
-    @property
-    def question(self) -> str | None:
-        """The one that the character has just ended on."""
-        return next(filter(ends_question, sentences_of(self.last_answer.speech)[-1:]), None)
 
     @property
     def pending(self) -> Action | None:

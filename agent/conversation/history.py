@@ -14,8 +14,20 @@ MAX_EVENT_CHARS = 800  # in a row, in a prompt. A CPU reads them in about eight 
 
 
 @dataclass(frozen=True)
+class Shown:
+    """What went with a line when it was read. It is shown again, so the reader's text only grows."""
+
+    state: dict[str, Any]
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class _Entry:
     id: str = field(default="", compare=False, kw_only=True)  # for a client that edits the history
+    label: str = field(default="", compare=False, kw_only=True)  # the reader's, after the check
+    shown: Annotated[Shown | None, Field(exclude=True)] = field(
+        default=None, compare=False, kw_only=True
+    )
 
 
 @dataclass(frozen=True)

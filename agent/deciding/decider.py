@@ -1,120 +1,102 @@
-"""Takes a turn through the fast path, or the reader and the second judge, and then the review."""
+"""Takes a turn through the fast path or the reader, and then the check and the review."""
 
 from __future__ import annotations
 
 import asyncio
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
-from cachetools import TTLCache
-
-from agent.characters.rules import Moves
-from agent.characters.scripted import CUES, Script, cue
+from agent.characters.rules import Move, Moves
+from agent.characters.scripted import Script, cue
 from agent.conversation.context import Context
-from agent.deciding.evidence import Evidence
-from agent.deciding.fast_path import JOINT, plain_requests
-from agent.deciding.judge import FAR, NEAR, Judge, named_values, needs_restating
-from agent.deciding.orders import Order, order_in
-from agent.deciding.plan import Kind, Plan, Request
-from agent.deciding.ranking import rank, shortlist
-from agent.deciding.reader import Answers, Reader
-from agent.deciding.review import missing, review
-from agent.deciding.values.meanings import Meanings
+from agent.conversation.history import GameEvent, Shown
+from agent.deciding.check import Check
+from agent.deciding.fast_path import plain_calls
+from agent.deciding.labels import ACTING, label_text
+from agent.deciding.plan import Kind, Label, Plan, Reading, Request
+from agent.deciding.reader import Reader
+from agent.deciding.requests import ACT, requests_in
+from agent.deciding.review import review
+from agent.deciding.slots import missing
 from agent.engines.base import ChatModel, SentenceEncoder
 from agent.runtime.scheduler import Ticket
-
-MAX_ANSWERS, ANSWERS_FOR_S = 1024, 60
+from agent.runtime.tasks import ms_since, now
 
 
 class Decider:
     def __init__(self, llm: ChatModel, encoder: SentenceEncoder | None) -> None:
-        self._llm, self._encoder = llm, encoder
-        self._answers: Answers = TTLCache(MAX_ANSWERS, ANSWERS_FOR_S)
+        self.reader = Reader(llm, encoder)
 
-    async def prepare(self, context: Context, moves: Moves, ticket: Ticket) -> None:
-        """Warms the caches, with as much of the turn as has been heard."""
-        scores = await rank(context.trigger.text, moves, self._encoder, ticket)
-        await self._reader(context, ticket).prefill(shortlist(context, moves, scores))
+    async def prepare(self, context: Context, ticket: Ticket) -> None:
+        if moves := await asyncio.to_thread(_everyones_moves, context):
+            await self.reader.prefill(context, moves, ticket)
 
-    async def prepare_order(self, context: Context, order: Order, ticket: Ticket) -> None:
-        """Asks now what its plan will ask."""
-        reader = self._reader(context, ticket)
-        if await reader.kind(order.start) is Kind.REQUEST:
-            await reader.serves(order.wish)
+    async def read(self, context: Context, ticket: Ticket, named: Sequence[str] = ()) -> Reading:
+        """For all in the scene. Of the names that are `named`, the reader says which is called."""
+        began, moves = now(), await asyncio.to_thread(_everyones_moves, context)
+        calls = () if named else await asyncio.to_thread(plain_calls, context, moves)
+        if calls:
+            return Reading(Label(Kind.REQUEST, calls), Shown(context.state), is_plain=True)
+        return replace(await self.reader.read(context, moves, named, ticket), ms=ms_since(began))
 
-    async def plan(self, context: Context, moves: Moves, script: Script, ticket: Ticket) -> Plan:
-        trigger, kind = context.trigger, Kind.REQUEST
-        if not (moves.all and (trigger.may_act or trigger.from_caller)):
+    async def plan(
+        self,
+        context: Context,
+        moves: Moves,
+        script: Script,
+        ticket: Ticket,
+        reading: Reading | None = None,
+    ) -> Plan:
+        """A scene has its `reading` already, since that says who answers."""
+        trigger = context.trigger
+        if rest := [Request(a, is_confirmed=True) for a in trigger.rest if a.name in moves.all]:
+            return await asyncio.to_thread(review, rest, context, moves, script)
+        if not (reading or (moves.all and (trigger.may_act or trigger.from_caller))):
             return Plan()
-        requests = [Request(a, is_confirmed=True) for a in trigger.rest if a.name in moves.all]
-        requests = requests or await asyncio.to_thread(plain_requests, context, moves)
-        steps = {"fast_path": [str(each.action) for each in requests]}
-        scores, is_plain = {each.action.name: 1.0 for each in requests}, bool(requests)
-        if not requests:
-            reader, kind = self._reader(context, ticket), Kind.EVENT
-            if trigger.from_caller:
-                kind, requests = await self._first_reading(reader, context, moves, ticket)
-            is_plain, remarks = bool(requests), list[str]()
-            if not requests:
-                scores = await self._scores(reader, kind, context, moves, ticket)
-                meanings = Meanings(self._encoder, ticket) if self._encoder else None
-                evidence = Evidence(context, reader.order, meanings)
-                judge = Judge(reader, evidence, context, moves, scores)
-                requests, remarks = await judge.requests(kind), judge.remarks
-            steps["reader"] = reader.written
-            steps["judge"] = [*remarks, *(str(each.action) for each in requests)]
-        if not requests:
-            plan = _without_request(kind, context, moves, max(scores.values()))
-        elif trigger.may_act:
-            plan = await asyncio.to_thread(review, requests, context, moves, script)
-        else:
-            plan = Plan(lines=(cue("busy"),))
-        steps["review"] = [*map(str, plan.actions), *plan.reasons.values()]
-        return replace(plan, kind=kind, steps=steps, scores=scores, is_plain=is_plain)
-
-    def _reader(self, context: Context, ticket: Ticket) -> Reader:
-        return Reader(self._llm, context, ticket, self._answers)
-
-    async def _first_reading(
-        self, reader: Reader, context: Context, moves: Moves, ticket: Ticket
-    ) -> tuple[Kind, list[Request]]:
-        """The turn's kind, and its requests if they need no calls to be written."""
-        order = await asyncio.to_thread(order_in, context, moves)
-        if order and (requests := await asyncio.to_thread(plain_requests, order.as_plain, moves)):
-            kind = await reader.kind(order.start)
-            is_served = kind is Kind.REQUEST and await reader.serves(order.wish)
-            return kind, requests if is_served else []
-        return await self._kind(reader, context, moves, ticket), []
-
-    async def _scores(
-        self, reader: Reader, kind: Kind, context: Context, moves: Moves, ticket: Ticket
-    ) -> dict[str, float]:
-        """A restated order may be a wrong guess, so the caller's own words count as much."""
-        scores = await rank(context.trigger.text, moves, self._encoder, ticket)
-        if not (needs_restating(kind, context, moves) and (order := await reader.restate())):
-            return scores
-        plain = await rank(order, moves, self._encoder, ticket)
-        return dict(Counter({k: (v + plain[k]) / 2 for k, v in scores.items()}).most_common())
-
-    async def _kind(self, reader: Reader, context: Context, moves: Moves, ticket: Ticket) -> Kind:
-        text, pending = context.trigger.text, context.pending
-        kind, (first, *others) = await reader.kind(text), JOINT.split(text)
-        is_asked = pending and not missing(moves.all[pending.name], pending.args)
-        if is_asked and kind is Kind.REQUEST and await reader.consent() == "no":
-            return Kind.REFUSAL
-        # A turn that calls off its own order does not take back the one before.
-        if kind is not Kind.UNDO or not any(others):
-            return kind
-        nearest = max((await rank(first, moves, self._encoder, ticket)).values())
-        is_order = nearest >= NEAR or named_values(first, moves.all.values())
-        return Kind.RETRACTED if is_order and await reader.kind(first) is Kind.REQUEST else kind
+        reading = reading or await self.read(context, ticket)
+        return await asyncio.to_thread(_planned, reading, context, moves, script)
 
 
-def _without_request(kind: Kind, context: Context, moves: Moves, nearest: float) -> Plan:
-    """A request that lacks a value outlasts a question on the side."""
-    pending = context.pending
+def _everyones_moves(context: Context) -> list[Move]:
+    return [m for _, rules in context.everyone for m in rules.moves(context.state).all.values()]
+
+
+def _planned(reading: Reading, context: Context, moves: Moves, script: Script) -> Plan:
+    if (label := reading.label) is None:
+        return Plan(lines=(cue("too_long"),), steps={"reader": ["It was too long to write out."]})
+    check = Check(context)
+    requests, left = requests_in(label, context, moves, check)
+    if not requests:
+        plan = _without_request(left, context, moves)
+    elif context.trigger.may_act:
+        plan = review(requests, context, moves, script)
+        # Whoever asks for two things must hear that one of them is not done.
+        others = [c.name for c in left.calls if c.name not in moves.all and c.confidence >= ACT]
+        plan = replace(plan, lines=(*(cue("refused", deed=name) for name in others), *plan.lines))
+    else:
+        plan = Plan(lines=(cue("busy"),))
+    steps = {
+        "fast_path" if reading.is_plain else "reader": [label_text(label)],
+        "check": check.remarks,
+        "review": [*map(str, plan.actions), *plan.reasons.values()],
+    }
+    return replace(
+        plan,
+        is_plain=reading.is_plain and bool(requests),
+        label=label_text(left),
+        shown=reading.shown,
+        kind=Kind.EVENT if isinstance(context.trigger.entry, GameEvent) else left.kind,
+        steps={"fast_path": []} | steps,
+        scores={call.name: call.confidence for call in label.calls},
+    )
+
+
+def _without_request(label: Label, context: Context, moves: Moves) -> Plan:
+    kind, pending = label.kind, context.pending
     if kind is Kind.QUESTION and pending and missing(moves.all[pending.name], pending.args):
-        return Plan(unfinished=pending)
-    told = cue(kind) if kind in CUES else None
-    # Far from every action, a "no" or an "if" is only talk, and wants an answer.
-    return Plan(lines=(told,) if told and (told.is_open or pending or nearest >= FAR) else ())
+        return Plan(unfinished=pending)  # it outlasts a question on the side
+    if kind in (Kind.REFUSAL, Kind.LATER):  # of no action, it is only talk, and wants an answer
+        is_told = bool(pending) or any(call.name in moves.all for call in label.calls)
+    else:
+        is_told = kind in (*ACTING, Kind.UNDO) and context.trigger.from_caller
+    return Plan(lines=(cue(kind),) if is_told else ())

@@ -1,4 +1,4 @@
-"""Takes a turn that is nothing but plain requests, with no model.
+"""Takes a turn that is nothing but plain requests, with no model. It means the same after any talk.
 
 A part is plain if, without its values and courtesies, it has just the words of one of an action's
 examples, of its name or of its description. Anything else leaves words over, for the reader.
@@ -8,22 +8,23 @@ from __future__ import annotations
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
 import regex
 
-from agent.characters.rules import Action, Move, Moves
+from agent.characters.rules import Move
 from agent.conversation.context import Context
-from agent.conversation.history import ActionCall, CallerTurn
-from agent.deciding.plan import Request
-from agent.deciding.slots import Slot, nested, slots_of
+from agent.deciding.labels import key
+from agent.deciding.plan import Call
+from agent.deciding.slots import Slot, slots_of
 from agent.deciding.values.dates import duration_in
-from agent.deciding.values.mentions import Mention, blanked, find, folded_words
+from agent.deciding.values.mentions import Mention, blanked, find
 from agent.deciding.values.numbers import read_numbers, whole
 from agent.text.names import without_calling
+from agent.text.words import folded_words
 
 MAX_CHARS = 300  # a longer turn is never plain
 LOOSE_WORDS = 3  # at the end of a partial transcript: "with a little bit"
@@ -43,7 +44,7 @@ _WISH = regex.compile(rf"\b(?:{_ASKING} (?:have|get)(?: me| us)?|{_WANTING})\b")
 _STATEMENT = regex.compile(r"(?<!(?:can|could|may) )\b(?:i|we) (?:have|like|get)\b")
 _POLITE = regex.compile(rf"(?:\w+ )?{_ASKING}\b")
 JOINT = regex.compile(r"(?i)(?:\s*(?:[,;!]|\.(?!\d)|\b(?:and|then|also)\b))+")
-# An action with no examples takes "I'd like an X" if its name or description has one of these.
+# An action with no examples takes "I'd like an X" if its name begins with one of these.
 _SERVING = {"order", "sell", "serve"}
 WISH, NUMBER = "<wish>", "<number>"
 
@@ -53,44 +54,39 @@ Wording = frozenset[str]
 @dataclass(frozen=True)
 class _Part:
     wording: Wording
-    values: dict[str, Any] | None  # None: the words fit the arguments in more than one way
+    values: dict[str, Any]
     times: int
+    is_clear: bool  # the words fit the arguments in only one way
 
 
-def begun_request(context: Context, moves: Moves) -> Action | None:
+def begun_call(context: Context, moves: Sequence[Move]) -> Call | None:
     """What an unfinished turn seems to be a plain request for. Its last words may be cut short."""
     words = _without_address(context).split()
     for end in range(len(words), max(0, len(words) - LOOSE_WORDS - 1), -1):
-        text, bare = " ".join(words[:end])[:MAX_CHARS], frozenset([WISH])
-        if request := _request(text, moves, context.language, None, bare, is_begun=True):
-            return request.action
+        text = " ".join(words[:end])[:MAX_CHARS]
+        if call := _call(text, moves, context.language, None, is_begun=True):
+            return call
     return None
 
 
-def plain_requests(context: Context, moves: Moves) -> list[Request]:
+def plain_calls(context: Context, moves: Sequence[Move]) -> tuple[Call, ...]:
     """Empty unless every part is plain. Not for the event loop."""
     text, language = _without_address(context), context.language
-    if not context.trigger.from_caller:
-        return []
+    if not context.trigger.from_caller or context.pending:  # any words may answer a question
+        return ()
     words = " ".join(folded_words(text))
     is_question = "?" in text and not _POLITE.match(words)
     if len(text) > MAX_CHARS or is_question or _STATEMENT.search(words) or JOINT.match(text):
-        return []
-    # After talk, a bare value may answer or go on with what was said.
-    turns = [each for each in context.history if isinstance(each, CallerTurn | ActionCall)]
-    is_after_talk = turns and isinstance(turns[-1], CallerTurn) and "please" not in words.split()
-    bare = frozenset([] if is_after_talk else [WISH])
-    requests = list(filter(None, [_request(text, moves, language, None, bare)]))
-    for part in () if requests else JOINT.split(text):
+        return ()
+    calls = list(filter(None, [_call(text, moves, language, None)]))
+    for part in () if calls else JOINT.split(text):
         if _wording(part) - {WISH}:
-            before = requests[-1] if requests else None
-            if not (request := _request(part, moves, language, before, bare)):
-                return []
-            requests.append(request)
-    if context.pending and any(each.action.name == context.pending.name for each in requests):
-        return []
+            part += " please" if "please" in words.split() else ""
+            if not (call := _call(part, moves, language, calls[-1] if calls else None)):
+                return ()
+            calls.append(call)
     # The same words twice may be emphasis.
-    return [] if any(requests.count(each) > 1 for each in requests) else requests
+    return () if any(calls.count(each) > 1 for each in calls) else tuple(calls)
 
 
 def is_wish(text: str) -> bool:
@@ -98,44 +94,48 @@ def is_wish(text: str) -> bool:
 
 
 def _without_address(context: Context) -> str:
-    return without_calling(context.trigger.text, context.character.names)
+    names = [name for _, rules in context.everyone for name in rules.character.names]
+    return without_calling(context.trigger.text, names)
+
+
+def named_values(text: str, move: Move, language: str) -> dict[str, Any]:
+    """The required ones first."""
+    slots = list(slots_of(move.conceivable))
+    values = _read(text[:MAX_CHARS], slots, language).values
+    return {s.name: values[s.name] for s in slots if s.required and s.name in values} | values
 
 
 def values_in(example: str, move: Move, language: str) -> dict[str, Any] | None:
     """None unless it names every required value outright."""
-    slots = sorted(slots_of(move.conceivable), key=lambda slot: not slot.required)
+    slots = list(slots_of(move.conceivable))
     part = _read(example, slots, language)
-    if part.values is None or any(s.required and s.name not in part.values for s in slots):
-        return None
-    return {slot.name: part.values[slot.name] for slot in slots if slot.name in part.values}
+    is_whole = part.is_clear and all(slot.name in part.values for slot in slots if slot.required)
+    return named_values(example, move, language) if is_whole and part.times == 1 else None
 
 
-def _request(
-    text: str,
-    moves: Moves,
-    language: str,
-    before: Request | None,
-    bare: Wording,
-    *,
-    is_begun: bool = False,
-) -> Request | None:
-    found = []
-    for move in moves.all.values():
-        slots = list(slots_of(move.conceivable))
-        part = _read(text, slots, language)
-        # Bare values go on with the request before them, or else ask to be served.
-        goes_on = before and not part.wording and before.action.name == move.name
-        wording = part.wording or (frozenset() if before else bare)
+def _call(
+    text: str, moves: Sequence[Move], language: str, before: Call | None, *, is_begun: bool = False
+) -> Call | None:
+    found, parts = [], {m: _read(text, list(slots_of(m.conceivable)), language) for m in moves}
+    # Values alone may go on with anything that was said, unless only one action could be meant.
+    is_polite = is_begun or "please" in folded_words(text)
+    is_order = not before and is_polite and sum(bool(p.values) for p in parts.values()) == 1
+    for move, part in parts.items():
+        goes_on = before and not part.wording and before.name == move.name
+        wording = part.wording or frozenset([WISH] if is_order else [])
         if goes_on or wording in _wordings(move, language):
             is_served = goes_on or wording == {WISH}
-            if part.values is None:
+            if not part.is_clear:
                 return None
-            is_whole = is_begun or all(slot.name in part.values for slot in slots if slot.required)
+            needed = (slot.name for slot in slots_of(move.conceivable) if slot.required)
+            is_whole = is_begun or all(name in part.values for name in needed)
             if is_whole and (part.values if is_served else part.times == 1):
-                found.append(Request(Action(move.name, nested(part.values, slots)), part.times))
+                values = {key(name): value for name, value in part.values.items()}
+                times = part.times if part.times > 1 else None
+                found.append(Call(move.name, values, times))
             elif not is_served:
                 return None
-    return found[0] if len(found) == 1 else None
+    return found[0] if found and all(each == found[0] for each in found) else None
 
 
 @functools.lru_cache(256)  # a state keeps its moves, so this lasts as long as it does
@@ -146,7 +146,7 @@ def _wordings(move: Move, language: str) -> set[Wording]:
     wordings |= {
         _read(text, slots, language).wording or frozenset([WISH]) for text in definition.examples
     }
-    if not definition.examples and _SERVING & set(folded_words(" ".join(own))):
+    if not (definition.examples or definition.lookup) and _SERVING & {*folded_words(move.name)[:1]}:
         wordings.add(frozenset([WISH]))
     return wordings - {frozenset()}
 
@@ -177,7 +177,7 @@ def _read(text: str, slots: list[Slot], language: str) -> _Part:
         marks |= set() if counts else {NUMBER}
     is_clear &= all(len(values) == 1 or slot.is_list for slot, values in given.items())
     values = {slot.name: found if slot.is_list else found[0] for slot, found in given.items()}
-    return _Part(_wording(blanked(text, spans)) | marks, values if is_clear else None, times)
+    return _Part(_wording(blanked(text, spans)) | marks, values, times, is_clear)
 
 
 def _mentions(text: str, slots: list[Slot]) -> Iterator[tuple[Mention, Slot]]:

@@ -1,35 +1,57 @@
-"""What the steps of deciding hand on: requests, and at the end a plan."""
+"""What the steps of deciding hand on: a reading, then requests, and at the end a plan."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
 from agent.characters.rules import Action
 from agent.characters.scripted import Cue, Line
+from agent.conversation.history import Input, Shown
 
 
 class Kind(StrEnum):
-    """Of a turn. reader.yaml says what each means."""
+    """Of a turn. lesson.txt says what each means."""
 
     REQUEST = "request"
     QUESTION = "question"
     REMARK = "remark"
     REFUSAL = "refusal"
-    RETRACTED = "retracted"
     LATER = "later"
-    CONDITIONAL = "conditional"
     CORRECTION = "correction"
     UNDO = "undo"
-    EVENT = "event"  # the game's, not the caller's
+    NOTHING = "nothing"  # follows from an event or a result
+    EVENT = "event"  # in the trace, for the game's turn
 
 
-class Call(NamedTuple):
-    """As the reader wrote it."""
+@dataclass(frozen=True)
+class Call:
+    """As the reader wrote it. Its name may be made up."""
 
     name: str
-    values: dict[str, Any]  # by the names of the slots
+    values: dict[str, Any] = field(default_factory=dict)  # by slot. None was not given
+    times: int | None = None
+    confidence: float = field(default=1, compare=False)  # that it is asked for
+    # Of each value and of the count, if the engine gives them.
+    probabilities: dict[str, float] = field(default_factory=dict, compare=False)
+
+
+@dataclass(frozen=True)
+class Label:
+    kind: Kind
+    calls: tuple[Call, ...] = ()
+    replaced: tuple[Call, ...] = ()  # by a correction
+    to: str | None = None  # the name that is called, in a scene
+    about: str | None = None  # or else one that is only mentioned
+
+
+@dataclass(frozen=True)
+class Reading:
+    label: Label | None  # None: it was too long to write out
+    shown: Shown | None = None
+    is_plain: bool = False  # it needed no model
+    ms: int = 0
 
 
 @dataclass(frozen=True)
@@ -39,6 +61,7 @@ class Request:
     action: Action
     times: int = 1
     is_counted: bool = False  # the caller said how many times
+    is_sure: bool = True
     is_confirmed: bool = False
     unknown: str | None = None  # a thing that was named, and that the agent does not have
     options: dict[str, list[Any]] = field(default_factory=dict)  # that the words fit, by argument
@@ -51,8 +74,14 @@ class Plan:
     unfinished: Action | None = None  # what is asked about
     refused: tuple[Action, ...] = ()
     is_plain: bool = False  # the turn asked for its actions in so many words, and for nothing else
+    # For the reader's transcript.
+    label: str = field(default="", compare=False)
+    shown: Shown | None = field(default=None, compare=False)
     # For the trace.
     kind: Kind | None = field(default=None, compare=False)
     steps: dict[str, Any] = field(default_factory=dict, compare=False)
     scores: dict[str, float] = field(default_factory=dict, compare=False)
     reasons: dict[str, str] = field(default_factory=dict, compare=False)  # for not sending it
+
+    def recorded(self, entry: Input) -> Input:
+        return replace(entry, label=self.label, shown=self.shown)

@@ -1,155 +1,148 @@
-"""The chat model, out of character: a turn's kind, its plain meaning, and its calls."""
+"""The chat model, out of character: one request, which labels the turn."""
 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import MutableMapping, Sequence
-from contextlib import aclosing
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
-from agent.characters.definition import MAX_ACTIONS
-from agent.characters.rules import Move, closed_object
-from agent.characters.schemas import Schema, checked_json
-from agent.characters.state import as_text
+from pydantic_core import from_json
+
+from agent.characters.rules import Move
+from agent.characters.schemas import checked_json
 from agent.conversation.context import Context
-from agent.conversation.history import older_half
-from agent.deciding import reader_prompt
-from agent.deciding.plan import Call, Kind
-from agent.deciding.reader_prompt import CALLS, CONSENT, DO, IS, KIND, NONE, ORDER, SERVE
-from agent.deciding.slots import Slot, flat, slots_of
-from agent.deciding.values.mentions import find, folded_words
-from agent.engines.base import ChatModel, Message, PromptTooLong
+from agent.conversation.history import Shown
+from agent.deciding.fast_path import named_values
+from agent.deciding.grammar import CALLS, KIND, grammar, schema
+from agent.deciding.labels import WORDS, call_text, parse
+from agent.deciding.plan import Call, Kind, Reading
+from agent.deciding.shortlist import shortlist
+from agent.deciding.transcript import LESSON, PROMPT, Transcript
+from agent.engines.base import (
+    ChatModel,
+    CompletionModel,
+    CutOff,
+    Message,
+    PromptTooLong,
+    SentenceEncoder,
+    Token,
+)
 from agent.runtime.scheduler import Ticket
 
-MAX_NAME_CHARS, MAX_VALUE_CHARS = 64, 300
-
-Answers = MutableMapping[int, str]  # by the hash of a call's question
+CHARS_PER_TOKEN = 2.8  # a guess: a text that proves too long is made shorter
+IN_JSON = (
+    f'Write the label of the last line as JSON. "{KIND}" is its first word, and "{CALLS}" is '
+    "the rest of it, if there is any."
+)
 
 
 class Reader:
-    """For one turn."""
+    def __init__(self, llm: ChatModel, encoder: SentenceEncoder | None) -> None:
+        self._llm, self._encoder = llm, encoder
+        self._chars = int(CHARS_PER_TOKEN * llm.context)
 
-    def __init__(
-        self, llm: ChatModel, context: Context, ticket: Ticket, answers: Answers | None = None
-    ) -> None:
-        """A choice that is in `answers` was made while the caller spoke."""
-        self._answers = {} if answers is None else answers
-        self.order: str | None = None  # the turn in plain words, once it has been restated
-        self.has_consent = False  # to what the character asked to have confirmed
-        self.wish = ""  # what it last wrote that is no action
-        self.written: list[str] = []  # for the trace
-        self._llm, self._context, self._ticket = llm, context, ticket
+    async def learn(self, ticket: Ticket) -> None:
+        """Has the model read what every agent's transcript opens with."""
+        await self._prefill(LESSON, "", ticket)
 
-    async def prefill(self, shown: Sequence[Move]) -> None:
-        chat = await asyncio.to_thread(reader_prompt.for_calls, self._context, shown)
-        await self._llm.prefill(chat, self._ticket)
+    async def prefill(self, context: Context, moves: Sequence[Move], ticket: Ticket) -> None:
+        """With as much of the turn as has been heard."""
+        transcript = await asyncio.to_thread(Transcript, context, moves, self._chars)
+        with suppress(PromptTooLong):  # the turn will deal with it
+            text = await asyncio.to_thread(transcript.conversation, Shown(context.state))
+            await self._prefill(transcript.head, text, ticket)
 
-    async def kind(self, text: str) -> Kind:
-        """Asked apart from the actions, since a model that sees them acts on their topics."""
-        kinds = [each.value for each in Kind if each is not Kind.EVENT]
-        return Kind(await self._choice(reader_prompt.for_kind(self._context, text), KIND, kinds))
-
-    async def consent(self) -> str:
-        """Asked alone, since among all the kinds a "no" can pass for a request."""
-        context = self._context
-        chat = reader_prompt.for_consent(context.last_answer.speech, context.trigger.text)
-        answer = await self._choice(chat, CONSENT, ["yes", "no", "other"])
-        self.has_consent = answer == "yes"
-        return answer
-
-    async def restate(self) -> str:
-        """Without its chatter and pronouns. Empty if it orders nothing."""
-        schema = closed_object({ORDER: {"type": ["string", "null"], "maxLength": MAX_VALUE_CHARS}})
-        answer = await self._answer(reader_prompt.for_order(self._context), schema)
-        self.order = answer[ORDER] or ""
-        return self.order
-
-    async def grants(self, move: Move, wish: str) -> bool:
-        """The encoder cannot say, since a thing and its opposite are alike to it."""
-        about = move.definition.description or " ".join(folded_words(move.name))
-        chat = reader_prompt.for_wish(about, "".join(move.definition.examples[:1]), wish)
-        return await self._choice(chat, IS, ["same", "opposite", "other"]) == "same"
-
-    async def serves(self, wish: str) -> bool:
-        """Whether the wish is to be given a thing."""
-        return await self._choice(reader_prompt.for_serving(wish), SERVE, ["yes", "no"]) == "yes"
-
-    async def calls(
-        self, shown: Sequence[Move], among: Sequence[Move], *, must: bool = False
-    ) -> list[Call]:
-        """The prompt has all that are `shown`, and the grammar only those that it is `among`."""
-        names = {reader_prompt.label(move.name): move.name for move in among}
-        choices = await asyncio.to_thread(lambda: list(map(self._call_schema, among)))
-        if not (must or self._context.trigger.must_act):
-            # Free to make up a name, it writes close_gate where it would be forced into open_gate.
-            choices.append(closed_object({DO: {"type": "string", "maxLength": MAX_NAME_CHARS}}))
-        calls = await self._calls(shown, choices)
-        made_up = next((call[DO] for call in calls if call[DO] not in (NONE, *names)), "")
-        if made_up.partition("(")[0] in names:  # a call in the notation of the earlier lines
-            return await self.calls(shown, among, must=True)
-        self.wish = " ".join(folded_words(made_up))
-        return [
-            Call(names[do], {k.removeprefix("_"): v for k, v in call.items() if v is not None})
-            for call in calls
-            if (do := call.pop(DO)) in names
-        ]
-
-    async def _calls(self, shown: Sequence[Move], choices: list[Schema]) -> Any:
-        # One more than can be sent, so that the caller is told of the rest.
-        context = self._context
-        most = min(MAX_ACTIONS, context.character.max_actions + 1)
-        listed = {"type": "array", "items": {"anyOf": choices}, "minItems": 1, "maxItems": most}
+    async def read(
+        self, context: Context, moves: Sequence[Move], named: Sequence[str], ticket: Ticket
+    ) -> Reading:
+        chars = self._chars
         while True:
-            chat = await asyncio.to_thread(reader_prompt.for_calls, context, shown, self.order)
+            transcript = await asyncio.to_thread(Transcript, context, moves, chars)
+            few = (
+                [] if transcript.actions else await shortlist(context, moves, self._encoder, ticket)
+            )
+            shown = await asyncio.to_thread(transcript.shown, few)
+            text = await asyncio.to_thread(transcript.conversation, shown)
             try:
-                return (await self._answer(chat, closed_object({CALLS: listed})))[CALLS]
+                tokens = await self._ask(
+                    transcript.head, text, context, few or moves, named, ticket
+                )
             except PromptTooLong:
-                if not (history := reader_prompt.recent(context)):
+                if (chars := chars * 3 // 4) < len(LESSON):
                     raise
-                context = replace(context, history=history[older_half(history) :])
+            except CutOff as error:
+                if not error.has_words:
+                    raise
+                return Reading(None, shown)
+            else:
+                return Reading(parse(tokens, [move.name for move in moves]), shown)
 
-    async def _choice(self, chat: Sequence[Message], name: str, among: list[str]) -> str:
-        key = hash((self._ticket.owner, *chat))
-        if choice := self._answers.get(key):
-            self.written.append(as_text({name: choice}))
-            return choice
-        answer = await self._answer(chat, closed_object({name: {"enum": among}}))
-        self._answers[key] = answer[name]
-        return str(answer[name])
+    async def _prefill(self, head: str, conversation: str, ticket: Ticket) -> None:
+        if isinstance(self._llm, CompletionModel):
+            await self._llm.prefill_text(f"{head}\n{conversation}", ticket)
+        else:
+            await self._llm.prefill(_chat(head, conversation), ticket)
 
-    async def _answer(self, chat: Sequence[Message], schema: Schema) -> Any:
-        async with aclosing(self._llm.generate(chat, schema, self._ticket, greedy=True)) as pieces:
-            answer = checked_json("".join([piece async for piece in pieces]), schema)
-        self.written.append(as_text(answer))
-        return answer
+    async def _ask(
+        self,
+        head: str,
+        conversation: str,
+        context: Context,
+        moves: Sequence[Move],
+        named: Sequence[str],
+        ticket: Ticket,
+    ) -> list[Token]:
+        if isinstance(self._llm, CompletionModel):
+            rules, drafts = await asyncio.to_thread(
+                lambda: (grammar(context.trigger, moves, named), _drafts(context, moves))
+            )
+            return await self._llm.complete(
+                f"{head}\n{conversation}{PROMPT}", rules, ticket, drafts
+            )
+        wanted = schema(context.trigger)
+        if named:
+            conversation += (
+                f'\n(End the label with "to" or "about", and one of: {", ".join(named)})'
+            )
+        tokens = await self._llm.generate_scored(_chat(head, conversation), wanted, ticket)
+        checked_json("".join(token.text for token in tokens), wanted | {"required": [KIND]})
+        return list(_as_label(tokens))
 
-    def _call_schema(self, move: Move) -> Schema:
-        """What a half-filled request already has need not be written again.
 
-        Of many optional values a model loses some, so it must answer for each that is named.
-        """
-        slots, pending = list(slots_of(move.conceivable)), self._context.pending
-        known = flat(pending.args, slots) if pending and pending.name == move.name else {}
-        needed = [slot for slot in slots if slot.required and slot.name not in known]
-        needed += [
-            s for s in slots if not s.required and find(self._context.trigger.text, s.values)
-        ]
-        properties = {reader_prompt.key(s.name): _value_schema(s) for s in (*needed, *slots)}
-        do = {DO: {"const": reader_prompt.label(move.name)}}
-        return closed_object(do | properties, [DO, *(reader_prompt.key(s.name) for s in needed)])
+def _chat(head: str, conversation: str) -> list[Message]:
+    return [
+        Message("system", f"{head.removesuffix('Conversation:')}{IN_JSON}"),
+        Message("user", conversation),
+    ]
 
 
-def _value_schema(slot: Slot) -> Schema:
-    """With no list or bounds, which would bend a wish that cannot be met into one that can."""
-    schema: Schema = {"type": "string", "maxLength": MAX_VALUE_CHARS}
-    if slot.kind == "other":
-        schema = slot.schema
-    elif slot.kind == "boolean":
-        schema = {"type": "boolean"}
-    elif slot.kind == "number" or (slot.values and str not in map(type, slot.values)):
-        schema = {"type": "integer" if slot.schema.get("type") == "integer" else "number"}
-    if slot.kind == "enum" and slot.is_list:
-        schema = {"type": "array", "items": schema, "maxItems": slot.schema.get("maxItems", 20)}
-    digits = [{"type": "integer"}] if slot.takes_digits and not slot.is_list else []
-    return {"anyOf": [schema, *digits, {"type": "null"}]}
+def _as_label(tokens: Sequence[Token]) -> Iterator[Token]:
+    """What each token of the JSON adds to the label."""
+    text, parts = "", {KIND: list[Token](), CALLS: list[Token]()}
+    for token in tokens:
+        text += token.text
+        answer = from_json(text, allow_partial="trailing-strings") if text.strip() else {}
+        for name, own in parts.items():
+            if added := answer.get(name, "")[sum(len(each.text) for each in own) :]:
+                rivals = token.probabilities
+                own.append(
+                    Token(
+                        added,
+                        rivals and {**rivals, token.text: 0, added: rivals.get(token.text, 1)},
+                    )
+                )
+    yield from (*parts[KIND], Token(" "), *parts[CALLS])
+
+
+def _drafts(context: Context, moves: Sequence[Move]) -> list[str]:
+    """Calls with the values that the turn names. The fullest are likely enough to open with."""
+    text = context.trigger.text
+    calls = [Call(move.name, named_values(text, move, context.language)) for move in moves]
+    most = max((len(call.values) for call in calls), default=0)
+    leads = (f"=> {WORDS[Kind.REQUEST]}" if len(call.values) == most > 0 else "" for call in calls)
+    last = [f" {each.label}\n" for each in context.history if each.label][-1:]
+    return [
+        f" {text}",
+        *last,
+        *(f"{a} {call_text(b)}\n" for a, b in zip(leads, calls, strict=True)),
+    ]

@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from agent.characters.rules import Action, Move, Moves, Obstacle, ruled_out
 from agent.characters.scripted import Cue, Line, Script, cue, spoken, spoken_action
 from agent.conversation.context import Context
 from agent.conversation.history import standing
 from agent.deciding.plan import Plan, Request
-from agent.deciding.slots import Slot, flat, slots_of, with_nulls
-
-
-def missing(move: Move, args: dict[str, Any]) -> list[Slot]:
-    slots = list(slots_of(move.conceivable))
-    return [slot for slot in slots if slot.required and slot.name not in flat(args, slots)]
+from agent.deciding.slots import missing, slots_of, with_nulls
 
 
 def review(requests: list[Request], context: Context, moves: Moves, script: Script) -> Plan:
     """Runs JSONPaths and rules, so not on the event loop."""
     actions: list[Action] = []
     refused: list[Action] = []
+    doubted: list[Action] = []
     lines: list[Line | Cue] = []
     question: Line | Cue | None = None
     unfinished: Action | None = None
@@ -33,7 +29,7 @@ def review(requests: list[Request], context: Context, moves: Moves, script: Scri
         action = action if action.undoes else _with_defaults(action, move)
         room = most - sum(not each.undoes for each in actions)
         if action.undoes and move.definition.undo:
-            actions.append(action)
+            (actions if request.is_sure else doubted).append(action)
         elif action.undoes:
             lines.append(cue("final", deed=spoken_action(action)))
             reasons[move.name] = "It has no undo line."
@@ -56,13 +52,24 @@ def review(requests: list[Request], context: Context, moves: Moves, script: Scri
             else:
                 lines.append(cue("rest", deed=spoken_action(action)))
             reasons[move.name] = f"It waits for an answer to: {asked.text}"
+        elif not request.is_sure:
+            doubted += [action] * request.times
         else:
             actions += [action, *[replace(action, amends=None)] * (request.times - 1)][:room]
             if request.times > room:
                 lines.append(cue("rest", deed=spoken_action(action)))
                 reasons[move.name] = "The reply already has max_actions actions."
+    reasons |= {each.name: "The reader is not sure that it was asked for." for each in doubted}
+    if doubted and not question:
+        question, unfinished = _whether(doubted), doubted[0]
     said = (*dict.fromkeys(lines), *filter(None, [question]))
     return Plan(tuple(actions), said, unfinished, tuple(refused), reasons=reasons)
+
+
+def _whether(actions: list[Action]) -> Cue:
+    deeds = Counter(f"{'take back ' * bool(a.undoes)}{spoken_action(a)}" for a in actions)
+    counted = [deed if times == 1 else f"{deed}, {times} times" for deed, times in deeds.items()]
+    return cue("unsure", deed="; ".join(counted))
 
 
 def _refunding_first(requests: list[Request], context: Context, moves: Moves) -> Iterator[Request]:
@@ -72,7 +79,8 @@ def _refunding_first(requests: list[Request], context: Context, moves: Moves) ->
         earlier = [call for call in standing(context.history) if call.id == action.amends]
         is_whole = earlier and move.definition.undo and not missing(move, action.args)
         if is_whole and _obstacle(_with_defaults(action, move), move, context):
-            yield Request(Action(action.name, earlier[0].action.args, undoes=action.amends))
+            refund = Action(action.name, earlier[0].action.args, undoes=action.amends)
+            yield Request(refund, is_sure=request.is_sure)
             request = replace(request, action=replace(action, amends=None))
         yield request
 

@@ -10,9 +10,10 @@ from typing import Any, Literal
 
 import regex
 
+from agent.characters.rules import Move
 from agent.characters.schemas import Schema
 from agent.deciding.values.dates import unit_of
-from agent.deciding.values.mentions import folded_words
+from agent.text.words import folded_words
 
 Kind = Literal["enum", "number", "boolean", "date", "time", "date-time", "text", "other"]
 
@@ -50,11 +51,6 @@ class Slot:
     def is_count(self) -> bool:
         return self.kind == "number" and self.path[-1].lower() in COUNTS
 
-    @property
-    def takes_digits(self) -> bool:
-        """As text. A model that is denied a number there writes nonsense."""
-        return self.kind == "text" or any(isinstance(v, str) and v.isdigit() for v in self.values)
-
     @cached_property
     def unit(self) -> timedelta | None:
         """Of a number that is a length of time, by its name or its description."""
@@ -86,6 +82,11 @@ def slots_of(schema: Schema, path: tuple[str, ...] = (), required: bool = True) 
             yield from slots_of(child, (*path, name), needed)
         else:
             yield Slot((*path, name), child, needed, _kind(name, child))
+
+
+def missing(move: Move, args: dict[str, Any]) -> list[Slot]:
+    slots = list(slots_of(move.conceivable))
+    return [slot for slot in slots if slot.required and slot.name not in flat(args, slots)]
 
 
 def flat(args: dict[str, Any], slots: Iterable[Slot]) -> dict[str, Any]:

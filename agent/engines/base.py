@@ -8,7 +8,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import aclosing
+from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import Any, Literal
 
@@ -134,16 +135,35 @@ class PromptTooLong(NamedError):
         )
 
 
+class CutOff(NamedError):
+    """An answer reached the limit on its tokens."""
+
+    def __init__(self, *, has_words: bool = True) -> None:
+        cause = "was cut off" if has_words else "never began, as thinking used up its tokens"
+        message = f"The model's answer {cause}. Raising llm.max_tokens may help."
+        super().__init__("bad_model_output", message)
+        self.has_words = has_words
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str
+    # Of the likeliest tokens in its place, by their text. Empty if the engine does not say.
+    probabilities: Mapping[str, float] = field(default_factory=dict)
+
+
 def cache_key(messages: Sequence[Message], ticket: Ticket) -> str:
-    """A call's reader and speaker each need a cache, and their prompts open differently."""
+    """Each prompt of a character needs a cache, and they open differently."""
     return f"{ticket.owner} {messages[0].content[:40]}"
 
 
 class ChatModel(Engine):
     """Message contents are text: an engine never lets them be read as control tokens.
 
-    Both methods raise `PromptTooLong` before any work if the prompt leaves no room to answer.
+    Each method raises `PromptTooLong` before any work if the prompt leaves no room to answer.
     """
+
+    context = 32_768  # the tokens that a prompt and its answer may take
 
     @abstractmethod
     async def prefill(self, messages: Sequence[Message], ticket: Ticket) -> None:
@@ -159,6 +179,30 @@ class ChatModel(Engine):
         greedy: bool = False,
     ) -> AsyncGenerator[str]:
         """Pieces of one JSON text, decoded under the schema's grammar. `greedy` never samples."""
+
+    async def generate_scored(
+        self, messages: Sequence[Message], schema: dict[str, Any], ticket: Ticket
+    ) -> list[Token]:
+        """A greedy `generate`. Without probabilities, every answer counts as sure."""
+        async with aclosing(self.generate(messages, schema, ticket, greedy=True)) as pieces:
+            return [Token(piece) async for piece in pieces]
+
+
+class CompletionModel(ChatModel):
+    """One that can continue a text, with no chat template around it. A call has one such text."""
+
+    @abstractmethod
+    async def prefill_text(self, text: str, ticket: Ticket) -> None:
+        """Cache a text that will grow."""
+
+    @abstractmethod
+    async def complete(
+        self, text: str, grammar: str, ticket: Ticket, drafts: Sequence[str] = ()
+    ) -> list[Token]:
+        """The rest of its line, greedily, under a GBNF grammar. Raises `CutOff` if it is too long.
+
+        `drafts` are texts that it may well copy from. They can save time, and change nothing.
+        """
 
 
 class PlainChatModel(ChatModel):

@@ -12,12 +12,13 @@ from typing import Any, Generic, TypeVar
 
 from agent.audio.pcm import Sound
 from agent.engines.base import (
-    ChatModel,
     CloningSynthesizer,
+    CompletionModel,
     Engine,
     Message,
     Reference,
     Synthesizer,
+    Token,
 )
 from agent.errors import NamedError
 from agent.runtime.scheduler import Ticket
@@ -95,7 +96,7 @@ class Pool(Engine, Generic[E]):
 
     def _distance(self, ticket: Ticket, member: E) -> tuple[bool, bytes]:
         """Rendezvous hashing: every process agrees, and a lost server moves only its own calls."""
-        pair = f"{ticket.owner} {self._members.index(member)}"
+        pair = f"{ticket.call} {self._members.index(member)}"
         return member in self._down, hashlib.sha256(pair.encode()).digest()
 
     @property
@@ -104,7 +105,19 @@ class Pool(Engine, Generic[E]):
         return [m for m, s in starts if s.done() and not s.cancelled() and not s.exception()]
 
 
-class ChatPool(Pool[ChatModel], ChatModel):
+class ChatPool(Pool[CompletionModel], CompletionModel):
+    async def start(self) -> None:
+        await super().start()
+        self.context = self.first.context
+
+    async def prefill_text(self, text: str, ticket: Ticket) -> None:
+        await self._call(ticket, lambda member: member.prefill_text(text, ticket))
+
+    async def complete(
+        self, text: str, grammar: str, ticket: Ticket, drafts: Sequence[str] = ()
+    ) -> list[Token]:
+        return await self._call(ticket, lambda each: each.complete(text, grammar, ticket, drafts))
+
     async def prefill(self, messages: Sequence[Message], ticket: Ticket) -> None:
         await self._call(ticket, lambda member: member.prefill(messages, ticket))
 

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agent.audio.pcm import Samples
-from agent.deciding.values.mentions import folded_words
 from agent.recall.sentences import Sentence
+from agent.text.words import folded_words
 
 MAX_WORDS = 24  # of a query
 NEARBY = 0.7  # what a word counts for in the sentence before or after, or in the heading

@@ -12,9 +12,9 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from agent.characters.definition import Source
-from agent.deciding.values.mentions import words_of
 from agent.recall.index import Index, Mask, Query
 from agent.recall.sentences import split
+from agent.text.words import words_of
 
 MAX_CHARS = 800  # the model reads each before the first sound
 MAX_HITS = 6

@@ -16,13 +16,13 @@ from agent.characters.schemas import checked_json
 from agent.characters.scripted import spoken_action
 from agent.characters.state import as_text
 from agent.conversation.history import ActionCall, CallerTurn, Entry, GameEvent, Memory, Overheard
-from agent.deciding.values.mentions import folded_words
 from agent.engines.base import ChatModel, Message
 from agent.recall.index import Index, Query
 from agent.recall.sentences import Sentence
 from agent.runtime.scheduler import Ticket
 from agent.text.clauses import ends_question, sentences_of
 from agent.text.names import MAX_NAME_CHARS, names_within
+from agent.text.words import folded_words
 
 MAX_MEMORY_CHARS = 400
 MAX_SENTENCES = 20  # of one turn

@@ -13,16 +13,17 @@ from agent.characters.rules import Moves
 from agent.conversation.context import Context
 from agent.conversation.history import CallerTurn, CharacterTurn, Memory
 from agent.deciding.fast_path import is_wish
-from agent.deciding.values.meanings import Meanings
-from agent.deciding.values.mentions import find, folded_words
+from agent.deciding.values.mentions import find
 from agent.engines.base import SentenceEncoder
 from agent.recall import memories
+from agent.recall.function_words import without_function_words
 from agent.recall.index import Mask, Query
 from agent.recall.lore import Lore, Passage
 from agent.recall.lore_cache import BOOK_SENTENCES, LoreCache
 from agent.runtime.scheduler import Ticket
 from agent.text.clauses import ends_question, sentences_of
 from agent.text.names import without_calling
+from agent.text.words import folded_words
 
 MAX_SENTENCES = 4  # of a turn, from its end
 EMBEDDED_HITS = 16  # of a book whose vectors are not all there yet
@@ -112,7 +113,7 @@ class Recaller:
         words = folded_words(text)
         if self._encoder is None:
             return Query(dict.fromkeys(words, 1), None)
-        telling = await Meanings(self._encoder, ticket).with_content(words)
+        telling = await without_function_words(words, self._encoder, ticket)
         telling += [word for word in words if len(word) > 5]  # it knows no invented names
         vector = (await self._encoder.encode([text], ticket))[text]
         return Query({word: 1 if word in telling else PLAIN_WEIGHT for word in words}, vector)

@@ -11,7 +11,7 @@ from typing import Any
 from agent.characters.scripted import Cue, Line, Script
 from agent.conversation.context import Context
 from agent.conversation.history import ActionResult, CallerTurn
-from agent.deciding.plan import Kind, Plan
+from agent.deciding.plan import Kind, Plan, Reading
 from agent.replies.outcomes import Outcome, cue_for, lines_for
 from agent.replies.prompt import Brief
 from agent.replies.speaker import Speaker
@@ -24,14 +24,20 @@ from agent.text.languages import identify
 
 DECIDED = ""  # in place of a first clause, when the words depend on how the actions fare
 TURNS_FOR_LANGUAGE = 4
-DECLINED = (Kind.REFUSAL, Kind.RETRACTED, Kind.LATER, Kind.CONDITIONAL)
+DECLINED = (Kind.REFUSAL, Kind.LATER)
 
 
 class ReplyGenerator:
     """`plan` and `fields` are known before the first clause."""
 
     def __init__(
-        self, stack: Stack, context: Context, ticket: Ticket, *, is_spoken: bool = False
+        self,
+        stack: Stack,
+        context: Context,
+        ticket: Ticket,
+        reading: Reading | None = None,
+        *,
+        is_spoken: bool = False,
     ) -> None:
         self.plan = Plan()
         self.fields: dict[str, Any] = {}
@@ -43,6 +49,7 @@ class ReplyGenerator:
         self._stack = stack
         self._context = context
         self._ticket = ticket
+        self._reading = reading
 
     @property
     def language(self) -> str:
@@ -71,7 +78,8 @@ class ReplyGenerator:
         lines = [await self._translated(part) for part in parts if isinstance(part, Line)]
         self.is_authored = bool(parts) and not cues
         # An author's question comes last, since the caller will answer it.
-        question = lines.pop() if self.plan.unfinished and isinstance(parts[-1], Line) else ""
+        asks = self.plan.unfinished and self.plan.lines and isinstance(parts[-1], Line)
+        question = lines.pop() if asks else ""
         for clause in (clause for line in lines for clause in clauses_of(line)):
             yield clause
         if not self.is_authored:
@@ -91,9 +99,9 @@ class ReplyGenerator:
         self._context = replace(context, language=context.character.answers_in(language))
         self._script = Script(self.language, context.character.language)
         if context.trigger.line is None:
-            decider = self._stack.decider
-            self.plan = await decider.plan(context, self._moves, self._script, self._ticket)
-            self.timings["decide"] = ms_since(began)
+            plan, reading = self._stack.decider.plan, self._reading
+            self.plan = await plan(context, self._moves, self._script, self._ticket, reading)
+            self.timings["decide"] = ms_since(began) + (reading.ms if reading else 0)
         else:
             self.plan = Plan(lines=(Line(context.trigger.line),))
 

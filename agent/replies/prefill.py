@@ -11,11 +11,9 @@ from typing import Any
 
 from agent.characters.definition import AgentDefinition
 from agent.characters.rules import Rules
-from agent.conversation.context import Context, Trigger
+from agent.conversation.context import Cast, Context, Trigger
 from agent.conversation.history import CallerTurn
-from agent.deciding.fast_path import begun_request
-from agent.deciding.orders import order_in
-from agent.deciding.reader_prompt import for_consent, for_kind, for_order, for_serving, for_wish
+from agent.deciding.fast_path import begun_call
 from agent.engines.base import Message, PlainChatModel
 from agent.errors import NamedError
 from agent.recall.memories import name_prompt
@@ -23,7 +21,6 @@ from agent.replies import cue_prompt
 from agent.replies.outcomes import granted
 from agent.replies.prompt import Brief, messages
 from agent.runtime.scheduler import Priority, Ticket
-from agent.scenes.address import address_prompt
 from agent.stack import Stack
 from agent.voices.casting import person_prompt
 
@@ -35,20 +32,13 @@ async def prefill(stack: Stack, context: Context, ticket: Ticket) -> None:
     moves, llm = await context.moves(), stack.llm
     plain = isinstance(llm, PlainChatModel)
     text = context.trigger.text
-    begun = await asyncio.to_thread(begun_request, context, moves)
-    order = None if begun else await asyncio.to_thread(order_in, context, moves)
-    if order and (begun := await asyncio.to_thread(begun_request, order.as_plain, moves)):
-        await stack.decider.prepare_order(context, order, ticket)
+    begun = await asyncio.to_thread(begun_call, context, list(moves.all.values()))
     lacks_line = begun and moves.all[begun.name].definition.say is None
     if lacks_line or (moves.all and not text):
         await llm.prefill(cue_prompt.messages(context, [granted(text)], plain=plain), ticket)
-    if begun:
-        return
-    if moves.all:
-        await llm.prefill(for_kind(context, text), ticket)
-    await prefill_speaker(stack, context, ticket)
-    if moves.all:
-        await stack.decider.prepare(context, moves, ticket)
+    if not begun:
+        await stack.decider.prepare(context, ticket)
+        await prefill_speaker(stack, context, ticket)
 
 
 async def prefill_speaker(stack: Stack, context: Context, ticket: Ticket) -> None:
@@ -58,11 +48,11 @@ async def prefill_speaker(stack: Stack, context: Context, ticket: Ticket) -> Non
 
 
 async def keep_head(
-    stack: Stack, rules: Rules, state: dict[str, Any], language: str, company: tuple[str, ...]
+    stack: Stack, rules: Rules, state: dict[str, Any], language: str, cast: Cast
 ) -> None:
     """What every call to this character opens with. The engine keeps it, on disk if it can."""
     trigger = Trigger(CallerTurn(""), may_act=True)
-    context = Context(rules, (), state, trigger, language, company=company)
+    context = Context(rules, (), state, trigger, language, cast=cast)
     with suppress(NamedError):  # a turn is told
         await prefill(stack, context, _shared())
 
@@ -70,15 +60,16 @@ async def keep_head(
 async def read_heads(stack: Stack, agents: Iterable[AgentDefinition]) -> None:
     plain = isinstance(stack.llm, PlainChatModel)
     cues = [*cue_prompt.opening(plain=plain), Message("user", "")]
-    rarer = (for_serving(), for_order(), for_wish(), for_consent(), name_prompt(), address_prompt())
-    for opening in (person_prompt(), for_kind(), cues, *rarer):
+    with suppress(NamedError):
+        await stack.decider.reader.learn(_shared())
+    for opening in (person_prompt(), cues, name_prompt()):
         with suppress(NamedError):
             await stack.llm.prefill(opening, _shared())
-    members = ((agent, *each) for agent in agents for each in agent.members.items())
-    for agent, name, character in islice(members, MAX_HEADS):
-        others = (each.label(key) for key, each in agent.members.items() if key != name)
-        company, language = tuple(others) if agent.scene else (), character.language or "en"
-        await keep_head(stack, Rules(character), agent.first_state, language, company)
+    casts = ((a, tuple((c.label(k), Rules(c)) for k, c in a.members.items())) for a in agents)
+    members = ((agent, cast, rules) for agent, cast in casts for _, rules in cast)
+    for agent, cast, rules in islice(members, MAX_HEADS):
+        language, has_company = rules.character.language or "en", agent.scene and len(cast) > 1
+        await keep_head(stack, rules, agent.first_state, language, cast if has_company else ())
 
 
 def _shared() -> Ticket:

@@ -20,12 +20,12 @@ from agent.conversation.history import (
     Entry,
     without_floods,
 )
+from agent.conversation.state_view import baseline_for, changes, divided, narrowed
 from agent.engines.base import Message
 from agent.recall.lore import Passage
 from agent.recall.recaller import Recalled
 from agent.recall.sentences import Sentence, split
 from agent.replies import cue_prompt
-from agent.replies.state_view import baseline_for, changes, divided, narrowed
 from agent.text.languages import language_name
 
 GUIDE = (

@@ -16,6 +16,7 @@ from functools import partial
 from agent.audio.adaptation import Manner
 from agent.audio.pcm import OutputFormat, Resampler, Samples, Sound, encode
 from agent.conversation.context import Context
+from agent.deciding.plan import Reading
 from agent.engines.base import AdaptingSynthesizer, TimedSound
 from agent.errors import NamedError, named
 from agent.replies.generator import DECIDED, ReplyGenerator
@@ -60,12 +61,15 @@ class Reply:
         manner: Manner,
         audio_out: OutputFormat | None,
         ticket: Ticket,
+        reading: Reading | None = None,
     ) -> None:
         self.id = f"reply_{uuid.uuid4().hex[:16]}"
         self.context = context
         self.manner = self.asked_manner = manner
         self.notice: str | None = None  # that its voice is of another language
-        self.generator = ReplyGenerator(stack, context, ticket, is_spoken=audio_out is not None)
+        self.generator = ReplyGenerator(
+            stack, context, ticket, reading, is_spoken=audio_out is not None
+        )
         self.failure: NamedError | None = None
         self.written: asyncio.Future[str] = asyncio.Future()  # all its words, ahead of their sound
         self.timings = self.generator.timings

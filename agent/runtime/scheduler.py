@@ -42,6 +42,11 @@ class Ticket:
     is_shared: bool = False  # it holds nothing of a caller's, so its result may be kept on disk
     is_playing: bool = False  # its sound has begun, so its work comes no faster than it is heard
 
+    @property
+    def call(self) -> str:
+        """An owner may be one character of a call, as `call/character`."""
+        return self.owner.partition("/")[0]
+
     def due_in(self, seconds: float) -> None:
         self.is_playing = True
         self.due = time.monotonic() + seconds

@@ -1,34 +1,18 @@
-"""Whom a turn is for: by a name that it calls, or by what it asks for."""
+"""The names in a turn, even if misheard. The reader says whether one is called or mentioned."""
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Generic
 
 import regex
 from rapidfuzz.distance import JaroWinkler
 
-from agent.characters.loader import read_document
-from agent.characters.rules import closed_object
-from agent.characters.schemas import checked_json
-from agent.characters.state import as_text
-from agent.conversation.context import Context
-from agent.deciding.fast_path import plain_requests
-from agent.deciding.judge import AHEAD, NEAR
-from agent.deciding.plan import Kind
-from agent.deciding.ranking import rank
-from agent.deciding.reader import Reader
-from agent.deciding.values.mentions import Word, consonants, folded_words, words_of
-from agent.engines.base import ChatModel, Message, SentenceEncoder
-from agent.runtime.scheduler import Ticket
+from agent.deciding.values.mentions import consonants
 from agent.scenes.floor import Who
-from agent.text.names import MAX_NAME_CHARS
+from agent.text.words import Word, folded_words, words_of
 
-TEXTS = read_document(Path(__file__).with_name("address.yaml"))
-TO = "to"
 MISHEARD = 0.8  # least likeness of spelling to a name
 _SET_OFF = regex.compile(r"^\s*(?:[,.!?:;…—]|$)")
 
@@ -68,48 +52,3 @@ def _fits(text: str, words: list[Word], names: list[list[str]]) -> Iterator[tupl
             score = max(JaroWinkler.similarity(heard, own), MISHEARD * sounds_alike)
             is_near = is_name and score >= MISHEARD and abs(len(heard) - len(own)) <= 2
             yield from [(score, length)] if heard == own or is_near else []
-
-
-def address_prompt(text: str = "") -> list[Message]:
-    chat = [Message("system", TEXTS["task"])]
-    for said, name in TEXTS["examples"]:
-        chat += [Message("user", said), Message("assistant", as_text({TO: name}))]
-    text = " ".join(text.split())
-    return [*chat, Message("user", text[:1].upper() + text[1:])]  # names need capitals
-
-
-class Addressing:
-    def __init__(self, llm: ChatModel, encoder: SentenceEncoder | None) -> None:
-        self._llm, self._encoder = llm, encoder
-
-    async def addressed(
-        self, text: str, names: Mapping[Who, Sequence[str]], ticket: Ticket
-    ) -> list[Who]:
-        """The one who is called by name, if any is. Naming someone is not addressing them."""
-        found = await asyncio.to_thread(namings, text, names)
-        if not found or found[0].is_plain:
-            return [each.who for each in found[:1]]
-        # Held to the names as they were heard, it writes nobody where it would spell one otherwise.
-        schema = closed_object({TO: {"type": "string", "maxLength": MAX_NAME_CHARS}})
-        answer = self._llm.generate(address_prompt(text), schema, ticket, greedy=True)
-        called = checked_json("".join([piece async for piece in answer]), schema)[TO]
-        written = set(folded_words(called))
-        return [each.who for each in found if written & set(folded_words(each.heard))][:1]
-
-    async def able(self, contexts: Mapping[Who, Context], floor: Who, ticket: Ticket) -> list[Who]:
-        """The one whose action is asked for, if that is clearly not the floor's."""
-        others = [who for who, each in contexts.items() if who != floor and each.character.actions]
-        if not others or (floor in contexts and contexts[floor].pending):
-            return []
-        plain, best = [], dict.fromkeys([floor, *others], 0.0)
-        for who in (each for each in best if each in contexts):
-            context, moves = contexts[who], await contexts[who].moves()
-            if moves.all:
-                plain += [who] * bool(await asyncio.to_thread(plain_requests, context, moves))
-                scores = await rank(context.trigger.text, moves, self._encoder, ticket)
-                best[who] = max(scores.values())
-        rival = max(others, key=best.__getitem__)
-        if plain or best[rival] < max(NEAR, best[floor] + AHEAD):
-            return plain
-        kind = await Reader(self._llm, contexts[rival], ticket).kind(contexts[rival].trigger.text)
-        return [rival] if kind in (Kind.REQUEST, Kind.CORRECTION) else []

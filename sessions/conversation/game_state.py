@@ -16,9 +16,9 @@ from agent.characters.scripted import Cue, Line, Script
 from agent.characters.state import as_text
 from agent.conversation import history
 from agent.conversation.context import Trigger
+from agent.conversation.state_view import baseline_for
 from agent.errors import NamedError
 from agent.replies.outcomes import Outcome
-from agent.replies.state_view import baseline_for
 from sessions.conversation.characters import Character, Characters
 from sessions.persistence.snapshot import SavedAction
 from sessions.protocol.commands import ActionResult, Ref

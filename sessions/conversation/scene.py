@@ -9,8 +9,11 @@ from agent.characters.jsonpath import StateQueries
 from agent.characters.scripted import spoken_action
 from agent.conversation.context import Context, Trigger
 from agent.conversation.history import ActionCall, CallerTurn, CharacterTurn, Entry, Overheard
+from agent.deciding.decider import Decider
+from agent.deciding.plan import Kind, Label
+from agent.deciding.requests import asked_for
 from agent.errors import NamedError, named
-from agent.scenes.address import Addressing, namings
+from agent.scenes.address import namings
 from agent.scenes.floor import who_answers
 from sessions.conversation.characters import Character, Characters
 from sessions.conversation.game_state import GameState
@@ -26,9 +29,9 @@ def absent(character: Character) -> NamedError:
 class Scene:
     """Without `scene: true` only `present` counts, and nobody overhears."""
 
-    def __init__(self, characters: Characters, game: GameState, addressing: Addressing) -> None:
+    def __init__(self, characters: Characters, game: GameState, decider: Decider) -> None:
         self.characters = characters
-        self._game, self._addressing = game, addressing
+        self._game, self._decider = game, decider
         everyone = tuple(characters.members.values())
         self._present: tuple[dict[str, Any] | None, Present] = (None, everyone)
 
@@ -57,33 +60,65 @@ class Scene:
         found = await asyncio.to_thread(namings, partial, names) if names and partial else []
         return found[0].who if found and found[0].is_plain else floor
 
+    def context(
+        self, character: Character, trigger: Trigger, language: str, without: tuple[Entry, ...]
+    ) -> Context:
+        present, game = self.last_present, self._game
+        everyone = (
+            each for each in self.characters.members.values() if each in (character, *present)
+        )
+        cast = tuple((each.label, each.rules) for each in everyone)
+        history, has_company = character.history.without(without), self.others(character, present)
+        return Context(
+            character.rules,
+            history,
+            game.state,
+            trigger,
+            language,
+            game.baseline,
+            cast=cast if has_company else (),
+        )
+
     async def direct(self, turn: UserTurn, text: str, language: str) -> None:
         """Sets who answers the turn and who hears it. Raises `NamedError` if nobody does."""
         turn.present = present = await self.present()
         if self.characters.is_scene and present:
-            floor, names = self.characters.addressed, {c: c.rules.character.names for c in present}
-            if turn.directed != (basis := (text, floor, present)):
+            floor = who_answers(present, self.characters.addressed, (), ())
+            if turn.directed != (basis := (text, floor, present, floor.history.entries)):
                 try:
-                    addressed = await self._addressing.addressed(text, names, turn.ticket)
-                    able = [] if addressed else await self._able(turn, text, language)
+                    await self._read(turn, turn.entry(text), floor, language)
                 except Exception as error:
                     raise named(error, "chat model") from None
-                turn.character, turn.directed = who_answers(present, floor, addressed, able), basis
+                turn.directed = basis
         if turn.character not in present:
             raise absent(turn.character)
 
-    async def _able(self, turn: UserTurn, text: str, language: str) -> list[Character]:
-        trigger, state = Trigger(CallerTurn(text), may_act=True), self._game.state
-        contexts = {
-            each: Context(each.rules, each.history.entries, state, trigger, language)
-            for each in turn.present
-        }
-        return await self._addressing.able(contexts, self.characters.addressed, turn.ticket)
+    async def _read(
+        self, turn: UserTurn, entry: CallerTurn, floor: Character, language: str
+    ) -> None:
+        """One reading says who is called and what is asked for, and serves the reply too."""
+        names = {each: each.rules.character.names for each in turn.present}
+        found = await asyncio.to_thread(namings, entry.text, names)
+        called = [each.who for each in found[:1] if each.is_plain]
+        heard = {each.heard: each.who for each in found if not called}
+        context = self.context(floor, Trigger(entry, may_act=True), language, turn.continues)
+        is_needed = heard or any(each.rules.character.actions for each in turn.present)
+        reading = await self._decider.read(context, turn.ticket, list(heard)) if is_needed else None
+        label = (reading and reading.label) or Label(Kind.REMARK)
+        called += [heard[label.to]] if label.to in heard else []
+        able = [
+            each
+            for call in asked_for(label)
+            for each in (floor, *turn.present)
+            if call.name in each.rules.character.actions
+        ]
+        turn.character = who_answers(turn.present, floor, called, able)
+        turn.reading = (turn.character.history.entries, reading) if reading else None
 
     def overheard(self, entry: Entry, of: Character) -> Entry | None:
         """An entry of one character's history, as the others know it."""
         if isinstance(entry, CallerTurn):
-            return Overheard(None, entry.text, of.label)
+            return Overheard(None, entry.text, of.label, label=entry.label, shown=entry.shown)
         if isinstance(entry, CharacterTurn):
             return Overheard(of.label, entry.speech) if entry.speech else None
         if isinstance(entry, ActionCall):

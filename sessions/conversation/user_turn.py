@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from agent.audio.pcm import Samples
 from agent.conversation.history import CallerTurn, Entry
+from agent.deciding.plan import Reading
 from agent.engines.base import Transcript
 from agent.runtime.scheduler import Ticket
 from agent.voices.voiceprint import Voiceprint
@@ -41,6 +42,7 @@ class UserTurn:
     dropped: bool = False
     present: tuple[Character, ...] = ()  # as it was spoken
     directed: object = None  # what `character` was worked out from, in a scene
+    reading: tuple[tuple[Entry, ...], Reading] | None = None  # with the history that it holds for
 
     def entry(self, heard: str) -> CallerTurn:
         if self.continues and isinstance(earlier := self.continues[0], CallerTurn):

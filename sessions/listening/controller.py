@@ -300,6 +300,8 @@ class ListeningController:
             self._scheduler.withdraw(turn)
             self.finish(turn)
             return
+        if self._characters.is_scene:  # it is read now, and must follow what has been heard
+            self._scheduler.make_way()
         choice = await self._choose_voice(turn, transcript)
         if not turn.dropped:
             self._transcriber.announce(turn, transcript)

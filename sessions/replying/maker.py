@@ -13,7 +13,6 @@ from agent.runtime.scheduler import Priority, Ticket
 from agent.runtime.tasks import now, speculate
 from agent.stack import Stack
 from sessions.conversation.characters import Character
-from sessions.conversation.game_state import GameState
 from sessions.conversation.memory import PlayerMemory
 from sessions.conversation.scene import Scene
 from sessions.replying.requests import Caller, Rank, ReplyRequest
@@ -27,12 +26,11 @@ class ReplyMaker:
         self,
         stack: Stack,
         call_id: str,
-        game: GameState,
         scene: Scene,
         memory: PlayerMemory | None,
         caller: Caller,
     ) -> None:
-        self._stack, self._call_id, self._game = stack, call_id, game
+        self._stack, self._call_id = stack, call_id
         self._scene, self._memory, self._caller = scene, memory, caller
         self._prefill: asyncio.Task[None] | None = None
 
@@ -60,7 +58,7 @@ class ReplyMaker:
         stack, state = self._stack, character.head_state
         if state is not None and (stack.keeping is None or stack.keeping.done()):
             context, _ = self._next_turn(character, "", None)
-            work = keep_head(stack, context.rules, state, context.language, context.company)
+            work = keep_head(stack, context.rules, state, context.language, context.cast)
             stack.keeping = speculate(work)
 
     def reply(self, request: ReplyRequest, ticket: Ticket, coming: tuple[Entry, ...]) -> Reply:
@@ -74,20 +72,14 @@ class ReplyMaker:
             ticket.priority = Priority.BACKGROUND
         context = self.context(request)
         context = replace(context, history=context.history + coming)
-        return Reply(self._stack, context, manner, audio_out, ticket)
+        read_after, reading = (request.turn and request.turn.reading) or (None, None)
+        reading = reading if read_after == character.history.entries else None
+        return Reply(self._stack, context, manner, audio_out, ticket, reading)
 
     def context(self, request: ReplyRequest) -> Context:
-        character, game, scene = request.character, self._game, self._scene
-        return Context(
-            character.rules,
-            character.history.without(request.replaces),
-            game.state,
-            request.trigger,
-            self._caller.language_of(character),
-            game.baseline,
-            self._memory.reader(character) if self._memory else None,
-            tuple(each.label for each in scene.others(character, scene.last_present)),
-        )
+        character, language = request.character, self._caller.language_of(request.character)
+        context = self._scene.context(character, request.trigger, language, request.replaces)
+        return replace(context, memories=self._memory.reader(character) if self._memory else None)
 
     def _next_turn(
         self, character: Character, heard: str, coming: Entry | None

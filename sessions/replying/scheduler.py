@@ -47,7 +47,7 @@ class ReplyScheduler:
         self.running: Sender | None = None
         self.playbacks: dict[str, Playback] = {}  # of the latest replies, by id
         self.queue = RequestQueue(channel)
-        self._maker = ReplyMaker(stack, channel.id, game, scene, memory, caller)
+        self._maker = ReplyMaker(stack, channel.id, scene, memory, caller)
         self._channel, self._game, self._memory, self._caller = channel, game, memory, caller
         self._scene, self._is_traced = scene, is_traced
         self._latest = machine.ReplyMachine()
@@ -113,10 +113,15 @@ class ReplyScheduler:
             each for each in self.queue if each.rank is Rank.GREETING or each.trigger.talk
         ]:
             self.queue.remove(each)
+        self.make_way()
+        return self.advance()
+
+    def make_way(self) -> None:
+        """For a caller's turn."""
+        self.defer_ambient()
         running = self.running and self.running.request
         if running and running.interruptible and running.rank is not Rank.OUTCOME:
             self.interrupt()
-        return self.advance()
 
     def request(self, request: ReplyRequest) -> None:
         self.queue.check_room(request.rank)
@@ -341,6 +346,8 @@ class ReplyScheduler:
         character.history.forget(request.replaces)
         scene.characters.give_floor(character, by_caller=False)
         if entry:
+            entry = reply.generator.plan.recorded(entry)
+            request.trigger = replace(request.trigger, entry=entry)  # it is found by identity
             scene.record(entry, character, present)
         if self._memory:
             acts = bool(reply.generator.plan.actions)

@@ -48,7 +48,7 @@ async def patch(server, session_id, body=OPEN, credential=KEY):
 async def test_no_message_of_a_players_token_unlocks_it(server):
     assert await refusal(server, agent=VAULT, token=server.token, state=OPEN) == "forbidden"
     async with calling(server, state={"gold": 1}) as call:
-        await call.send("text", text="An ale.")
+        await call.send("text", text="An ale, please.")
         action = await call.until("action")
         await call.until("reply.done")
         for message in (

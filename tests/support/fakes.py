@@ -6,6 +6,8 @@ import json
 import numpy as np
 
 from agent.audio.pcm import RATE, Sound, encode
+from agent.deciding.labels import label_text
+from agent.deciding.plan import Call, Kind, Label
 from agent.engines import base
 from agent.replies.prompt import CALLER_LEAD
 from agent.stack import Stack
@@ -106,7 +108,23 @@ class FakeUtterance(base.Utterance):
     partial = final
 
 
-READER_KEYS = {"kind", "order", "calls", "name", "is", "serve", "to", "sex", "consent"}
+READER_KEYS = {"kind", "name", "sex"}
+
+
+def label_of(answer):
+    """As the reader writes it. A call is `{"do": name, **values}`, with perhaps `times`."""
+    if "label" in answer:
+        return dict(zip(("kind", "calls"), answer["label"].partition(" ")[::2], strict=True))
+    calls = [
+        Call(
+            each["do"],
+            {k: v for k, v in each.items() if k not in ("do", "times")},
+            each.get("times"),
+        )
+        for each in answer.get("calls", ())
+    ]
+    kind = Kind(answer.get("kind", "request" if calls else "remark"))
+    return label_of({"label": label_text(Label(kind, tuple(calls), to=answer.get("to")))})
 
 
 class FakeChat(Fake, base.ChatModel):
@@ -133,29 +151,17 @@ class FakeChat(Fake, base.ChatModel):
         (self.readings if is_reader else self.prompts).append(messages)
         self.schemas.append(schema)
         lines = messages[-1].content.splitlines() or [""]
-        heard = [line for line in lines if not line.startswith(("(You", "(That is: "))] or lines
+        notes = ("(You", "(Named: ", "(End the label")
+        heard = [line for line in lines if not line.startswith(notes)] or lines
         said = [json.loads(line[11:]) for line in lines if line.startswith("They said: ")]
         heard = said[0] if said else heard[-1].removeprefix("Player: ").removeprefix(CALLER_LEAD)
         answer = self.answer(heard) if callable(self.answer) else self.answer
-        if isinstance(answer, dict) and keys:
-            kind = "request" if "calls" in answer else "remark"
-            usual = {"kind": kind, "calls": [{"do": "none"}], "order": heard[:100], "name": None}
-            usual |= {
-                "consent": "yes",
-                "is": "other",
-                "serve": "no",
-                "to": "nobody",
-                "sex": "male",
-                "age": "adult",
-            }
+        if isinstance(answer, dict) and "calls" in keys:
+            answer, kinds = label_of(answer), schema["properties"]["kind"]["enum"]
+            answer["kind"] = answer["kind"] if answer["kind"] in kinds else kinds[-1]
+        elif isinstance(answer, dict) and keys:
+            usual = {"name": None, "sex": "male", "age": "adult"}
             answer = {key: value for key, value in (usual | answer).items() if key in keys}
-            if "calls" in answer:  # as the grammar would
-                allowed = [c for c in answer["calls"] if repr(c["do"]) in repr(schema)]
-                listed = schema["properties"]["calls"]
-                last = listed["items"]["anyOf"][-1]
-                forced = dict.fromkeys(last["required"])
-                forced["do"] = last["properties"]["do"].get("const", "none")
-                answer["calls"] = allowed[: listed["maxItems"]] or [forced]
         text = answer if isinstance(answer, str) else json.dumps(answer)
         self.running += 1
         try:

@@ -4,7 +4,7 @@ import { state, update } from "./store.js";
 import { $, element, timingRows } from "./view.js";
 
 const MAX_KEPT = 50; // they are stored with the tab
-const STEPS = { fast_path: "fast path", reader: "reader", judge: "second judge", review: "review" };
+const STEPS = { fast_path: "fast path", reader: "reader", check: "check", review: "review" };
 
 export class Inspector {
   #shown;

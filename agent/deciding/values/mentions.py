@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,19 +11,15 @@ from typing import Any, NamedTuple
 import jellyfish
 import regex
 from rapidfuzz import process
-from rapidfuzz.distance import OSA, Prefix
+from rapidfuzz.distance import OSA
 
 from agent.deciding.values.numbers import respellings
 from agent.text.languages import UNSPACED
+from agent.text.words import Word, folded_words, same_word, words_of
 
 MAX_NAME_WORDS = 12
 MISHEARD_NAME = 0.8  # least similarity of spelling, over the whole name
 MISHEARD_WORD = 0.65  # and over the words that differ: "south tower" is not "north tower"
-
-_WORD = regex.compile(
-    rf"(?V1)[{UNSPACED}]\p{{M}}*|\d+|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+?(?:(?<=\p{{Ll}})(?=\p{{Lu}})"
-    rf"|(?![[\p{{L}}\p{{M}}]--[{UNSPACED}]]))"
-)
 
 
 @dataclass(frozen=True)
@@ -36,46 +31,10 @@ class Mention:
     partial: bool = False  # other words may make it another thing: "sword" in "silver sword"
 
 
-class Word(NamedTuple):
-    text: str  # without case or accents
-    start: int
-    end: int
-
-
-def words_of(text: str) -> list[Word]:
-    """In a script without spaces, each character counts as a word."""
-    return [Word(_fold(match[0]), *match.span()) for match in _WORD.finditer(text)]
-
-
-def folded_words(text: str) -> list[str]:
-    return [word.text for word in words_of(text)]
-
-
 def find(text: str, values: Iterable[Any]) -> list[Mention]:
     """In order of speaking. Mentions overlap only where the same words fit several values."""
     names = tuple(dict.fromkeys(value for value in values if isinstance(value, str)))
     return _index(names).find(words_of(text)) if names else []
-
-
-def same_word(one: str, other: str) -> bool:
-    """Whether two folded words differ by no more than an ending."""
-    short, long = sorted((one, other), key=len)
-    if len(short) < 3 or short.isdigit():
-        return one == other
-    shared = Prefix.similarity(short, long)
-    if shared == len(short):
-        return len(long) - shared <= min(3, shared // 2)
-    return shared >= 4 and shared == len(short) - 1 and 2 <= len(long) - shared <= 3
-
-
-def found_in(words: Iterable[str], text: str) -> set[str]:
-    """Those of the folded `words` that the text has, in some inflection."""
-    known = set(folded_words(text))
-    return {
-        word
-        for word in words
-        if word in known or any(same_word(word, other) for other in known if other[0] == word[0])
-    }
 
 
 def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
@@ -214,9 +173,3 @@ def _parts_of(words: tuple[str, ...], *, has_siblings: bool) -> Iterator[str]:
 @functools.lru_cache(64)
 def _index(values: tuple[str, ...]) -> _Index:
     return _Index(values)
-
-
-def _fold(word: str) -> str:
-    # Only the marks of alphabets are dropped: in other scripts they are vowels.
-    letters = unicodedata.normalize("NFKD", word).casefold()
-    return "".join(char for char in letters if not "\u0300" <= char <= "\u036f")

@@ -10,12 +10,14 @@ from contextlib import aclosing, suppress
 from pathlib import Path
 from typing import Any
 
+from pydantic import Field
+
 from agent.characters.definition import SPEECH_KEY
 from agent.characters.rules import closed_object
 from agent.characters.schemas import Schema, checked_json, decodable
 from agent.characters.state import as_text
-from agent.engines.base import ChatModel, Message, PromptTooLong
-from agent.engines.llm.chat_stream import CHAT, CutOff, read_answer
+from agent.engines.base import ChatModel, CutOff, Message, PromptTooLong, Token
+from agent.engines.llm.chat_stream import CHAT, MAX_RIVALS, read_answer
 from agent.engines.llm.control_tokens import defuse_any
 from agent.engines.llm.strict_schema import strict, without_added_nulls
 from agent.engines.openai import OpenAiEngine, OpenAiOptions
@@ -26,6 +28,8 @@ from agent.runtime.scheduler import Ticket
 
 # No model would write this by itself.
 PROBE = closed_object({"zq": {"enum": ["kx1", "kx2"]}})
+GREETING = (Message("user", "Say hello."),)
+SCORING = {"logprobs": True, "top_logprobs": MAX_RIVALS}
 BAD_REQUEST = (400, 413, 422)
 EFFORTS = ("none", "minimal", "low", None)  # the least that a model takes
 THINKING_TOKENS = 4096  # more, for one that cannot be kept from it
@@ -38,6 +42,7 @@ _THOUGHTS = re.compile(r"(?s)^.*</think>|```\w*")
 
 class ChatOptions(SamplingOptions, OpenAiOptions):
     prefill: bool = False  # worth it where prompts are cached and requests are free
+    context: int = Field(ChatModel.context, ge=512)
 
 
 class OpenAiChat(OpenAiEngine, ChatModel):
@@ -45,25 +50,30 @@ class OpenAiChat(OpenAiEngine, ChatModel):
 
     def __init__(self, options: ChatOptions, cache_dir: Path) -> None:
         super().__init__(options, cache_dir)
-        self._options = options
+        self._options, self.context = options, options.context
         # Servers differ in the fields that they take, and the start finds out how.
         self._follows_schemas = self._takes_temperature = True
         self._limit_field, self._efforts, self._thinks = "max_tokens", list(EFFORTS), False
+        self._scoring: dict[str, Any] = {}
 
     async def start(self) -> None:
         await super().start()
         while True:
             try:
                 schema = strict(PROBE) if self._follows_schemas else None
-                answer = self._stream([Message("user", "Say hello.")], schema, 0, is_strict=True)
-                text = "".join([piece async for piece in answer])
+                text = await _text(self._stream(GREETING, schema, 0, is_strict=True))
                 if schema:
                     checked_json(text, PROBE)
                 break
             except NamedError as error:
                 if not self._gives_way_to(error):
                     raise
-        if not self._follows_schemas:
+        if self._follows_schemas:
+            with suppress(NamedError):  # many refuse, or ignore it
+                answer = self._stream(GREETING, schema, 0, is_strict=True, **SCORING)
+                tokens = [token async for token in answer]
+                self._scoring = SCORING if any(each.probabilities for each in tokens) else {}
+        else:
             self.notice = (
                 f"The server of {self.model} does not follow response_format, so each answer is "
                 "checked once it is whole, and speech starts later."
@@ -102,35 +112,43 @@ class OpenAiChat(OpenAiEngine, ChatModel):
         whole = schema if "properties" in schema else closed_object({WRAPPED: schema})
         if self._follows_schemas:
             decoded = await asyncio.to_thread(decodable, whole)
-            async with aclosing(self._decoded(messages, decoded, temperature)) as pieces:
+            async with aclosing(self._decoded(messages, decoded, temperature)) as tokens:
                 if list(whole["properties"]) == [SPEECH_KEY]:  # it is spoken as it comes
-                    async for piece in pieces:
-                        yield piece
+                    async for token in tokens:
+                        yield token.text
                     return
-                text = "".join([piece async for piece in pieces])
+                text = await _text(tokens)
         else:
             *earlier, last = messages
             wanted = f"{last.content}\n(Answer only with JSON of this schema: {as_text(whole)})"
             answer = self._stream([*earlier, Message(last.role, wanted)], None, temperature)
-            text = _as_if_decoded("".join([piece async for piece in answer]), whole)
+            text = _as_if_decoded(await _text(answer), whole)
         with suppress(ValueError, LookupError, TypeError):  # whoever reads it still validates it
             value = await asyncio.to_thread(without_added_nulls, json.loads(text), whole)
             text = as_text(value if whole is schema else value[WRAPPED])
         yield text
 
+    async def generate_scored(
+        self, messages: Sequence[Message], schema: Schema, ticket: Ticket
+    ) -> list[Token]:
+        if not self._scoring:
+            return await super().generate_scored(messages, schema, ticket)
+        async with aclosing(self._decoded(messages, schema, 0, **self._scoring)) as tokens:
+            return [token async for token in tokens]
+
     async def _decoded(
-        self, messages: Sequence[Message], schema: Schema, temperature: float
-    ) -> AsyncGenerator[str]:
+        self, messages: Sequence[Message], schema: Schema, temperature: float, **fields: Any
+    ) -> AsyncGenerator[Token]:
         """Under `strict`, unless the schema has no such form or the server refuses that one."""
         forms = [(schema, False)]
         with suppress(ValueError):
             forms.insert(0, (await asyncio.to_thread(strict, schema), True))
         for form, is_strict in forms:
             try:
-                answer = self._stream(messages, form, temperature, is_strict=is_strict)
+                answer = self._stream(messages, form, temperature, is_strict=is_strict, **fields)
                 async with aclosing(answer):
-                    async for piece in answer:
-                        yield piece
+                    async for token in answer:
+                        yield token
                 return
             except Refused as refusal:
                 if not (is_strict and refusal.status in BAD_REQUEST and "schema" in refusal.body):
@@ -143,7 +161,8 @@ class OpenAiChat(OpenAiEngine, ChatModel):
         temperature: float,
         *,
         is_strict: bool = False,
-    ) -> AsyncGenerator[str]:
+        **fields: Any,
+    ) -> AsyncGenerator[Token]:
         named = {"name": "answer", "schema": schema, "strict": is_strict}
         request = self._request(
             messages,
@@ -151,11 +170,12 @@ class OpenAiChat(OpenAiEngine, ChatModel):
             stream=True,
             temperature=temperature if self._takes_temperature else None,
             response_format=schema and {"type": "json_schema", "json_schema": named},
+            **fields,
         )
         try:
             async with self.remote.stream("POST", CHAT, json=request) as response:
-                async for text in read_answer(response, self.remote):
-                    yield text
+                async for token in read_answer(response, self.remote):
+                    yield token
         except Refused as refusal:
             if refusal.status in BAD_REQUEST and _TOO_LONG.search(refusal.body):
                 raise PromptTooLong from refusal
@@ -167,6 +187,10 @@ class OpenAiChat(OpenAiEngine, ChatModel):
         fields |= {"model": self.model, "messages": chat, self._limit_field: limit}
         fields |= {"reasoning_effort": self._efforts[0], **self._options.extra}
         return {name: value for name, value in fields.items() if value is not None}
+
+
+async def _text(tokens: AsyncGenerator[Token]) -> str:
+    return "".join([token.text async for token in tokens])
 
 
 def _as_if_decoded(text: str, schema: dict[str, Any]) -> str:

@@ -1,241 +1,134 @@
-"""From words to a plan, with the real sentence encoder and a scripted reader."""
+"""From a turn's label to its plan."""
 
-import asyncio
 from datetime import date, datetime, time, timedelta
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent.characters.definition import parse_agent
-from agent.characters.library import BUNDLED, load_agent
-from agent.characters.rules import Action, Rules
-from agent.characters.scripted import Script
-from agent.conversation.context import Context, Trigger
-from agent.conversation.history import ActionCall, CallerTurn, CharacterTurn
-from agent.deciding.decider import Decider
-from agent.deciding.orders import order_in
+from agent.characters.rules import Action
+from agent.conversation.history import CharacterTurn
+from agent.deciding.labels import label_text
+from agent.deciding.plan import Call, Kind, Label
 from agent.deciding.slots import slots_of
-from agent.engines.base import PromptTooLong
-from agent.engines.settings import EngineSettings
-from agent.runtime.scheduler import Ticket
+from agent.engines.base import CutOff
+from tests.agent.deciding.trial import (
+    BOOKING,
+    SHOP,
+    SMITHY,
+    TAVERN,
+    ScriptedReader,
+    agent_with,
+    needing,
+    plan,
+    said,
+    sell,
+)
 from tests.support import shop
 from tests.support.fakes import FakeChat
 
-pytestmark = pytest.mark.slow
-TAVERN = load_agent(BUNDLED / "tavern.yaml")
-HOME = load_agent(Path(__file__).parents[3] / "examples/home.yaml")
-BOOKING, SMITHY = (load_agent(Path(__file__).with_name(f"{n}.yaml")) for n in ("booking", "smithy"))
-ARMOURY = {
-    "open": True,
-    "gold": 9,
-    "stock": [{"name": name, "price": 1} for name in shop.GOODS],
-    "pack": ["ale", "iron shield"],
-}
-SHOP = parse_agent(shop.AGENT | {"state": ARMOURY}, "shop")
+ALE, STEW, MEAD = (f'sell(item="{item}")' for item in ("ale", "stew", "mead"))
+AN_ALE, TWO_ALES = "An ale, please.", "Two ales, please."
+CANCEL = ("Cancel that.", "cancel")
 
 
-def says(text, *calls, kind="request", order=None):
-    """A turn, and what the reader writes of it."""
-    written = [{"do": name} | values for name, values in calls] or [{"do": "none"}]
-    return text, {"kind": kind, "calls": written, "order": order or text}
-
-
-def agent_with(state=None, **actions):
-    return parse_agent({"instructions": "Help.", "state": state, "actions": actions}, "test")
-
-
-def needing(**properties):
-    return {"parameters": {"properties": properties, "required": list(properties)}}
-
-
-class Trial:
-    """A turn is from `says`, an entry for the history, or plain words that must need no model."""
-
-    def __init__(self, runner):
-        self.run, self.encoder = runner.run, EngineSettings().build("grounding")
-        self.run(self.encoder.start())
-
-    def __call__(self, agent, *turns, state=None, may_act=True):
-        """The plan for the last turn."""
-        rules, state, history = Rules(agent), agent.state | (state or {}), ()
-        for number, turn in enumerate(turns):
-            if isinstance(turn, CharacterTurn):
-                history += (turn,)
-                continue
-            self.llm = FakeChat()
-            text, self.llm.answer = (turn, "no reader") if isinstance(turn, str) else turn
-            context = Context(rules, history, state, Trigger(CallerTurn(text), may_act))
-            decider = Decider(self.llm, self.encoder)
-            made = self.run(decider.plan(context, rules.moves(state), Script("en"), Ticket("a")))
-            sent = (
-                ActionCall(a, id=a.undoes or f"{number}.{n}") for n, a in enumerate(made.actions)
-            )
-            answer = CharacterTurn("Well?", {}, made.unfinished, made.refused)
-            history += (CallerTurn(text), *sent, answer)
-        return made
-
-
-@pytest.fixture(scope="module")
-def plan():
-    with asyncio.Runner() as runner:
-        yield (trial := Trial(runner))
-        runner.run(trial.encoder.close())
-
-
-def said(made):
-    return " ".join(line.text for line in made.lines)
-
-
-def sell(*items):
-    return tuple(Action("sell", {"item": item}) for item in items)
-
-
-def selling(item):
-    return "sell", {"item": item}
+def test_a_turn_takes_one_request_and_its_calls_and_counts_stand():
+    llm, label = ScriptedReader(), f'now sell(item="bread") x3; {MEAD}'
+    made = plan(TAVERN, ("Three slices of bread and a mead thanks", label), llm=llm)
+    assert made.actions == sell("bread", "bread", "bread", "mead") and len(llm.texts) == 1
 
 
 @pytest.mark.parametrize(
-    ("agent", "text", "actions"),
+    ("agent", "text", "label", "actions"),
     [
-        (TAVERN, "Two ales and some bread.", sell("ale", "ale", "bread")),
-        (TAVERN, "Could I have a mead, please?", sell("mead")),
-        (TAVERN, "Open the door and bring me a mead.", (Action("open_door", {}), *sell("mead"))),
-        (SHOP, "I'd like the creme brulee", sell("crème brûlée")),
-        (SHOP, "Give me the iron sord.", sell("iron sword")),
-        (SMITHY, "A red potion.", (Action("sell", {"item": "red potion", "count": 1}),)),
+        (TAVERN, "Can I wash your dishes?", "now pay_for_chores()", [("pay_for_chores", {})]),
+        (agent_with(move_unit={}), "Move it north", "now move_unit()", [("move_unit", {})]),
         (
-            SMITHY,
-            "Two red potions and a blue potion.",
-            tuple(
-                Action("sell", {"item": f"{colour} potion", "count": count})
-                for colour, count in (("red", 2), ("blue", 1))
-            ),
+            agent_with(off=needing(light={"enum": ["study", "hall"]})),
+            "Turn off every light except the study.",
+            'now off(light="hall")',
+            [("off", {"light": "hall"})],
+        ),
+        (
+            agent_with(wake=needing(time={"type": "string", "description": "HH:MM"})),
+            "Wake me at 6:30, my train is at 8:15.",
+            'now wake(time="6~0.3:30")',
+            [("wake", {"time": "06:30"})],
+        ),
+        (
+            agent_with(timer=needing(seconds={"type": "integer"})),
+            "A timer for ten minutes, no, five minutes.",
+            "now timer(seconds=300~0.3)",
+            [("timer", {"seconds": 300})],
         ),
     ],
 )
-def test_a_plain_request_takes_none_of_the_models_time(plan, agent, text, actions):
-    made = plan(agent, text)
-    assert made.actions == actions and made.steps["fast_path"] and not plan.llm.schemas
+def test_nothing_overrules_the_reader(agent, text, label, actions):
+    assert plan(agent, (text, label)).actions == tuple(Action(*each) for each in actions)
 
 
-@pytest.mark.parametrize(
-    ("kind", "verdict", "actions"),
-    [
-        ("request", "yes", sell("stew", "bread")),
-        ("request", "no", ()),
-        ("refusal", "yes", ()),
-    ],
-)
-@pytest.mark.parametrize("opening", ["Ladle me", "Hook me up with"])
-def test_an_order_that_is_plain_but_for_its_opening_needs_no_calls(
-    plan, opening, kind, verdict, actions
-):
-    made = plan(TAVERN, (f"{opening} a stew and some bread.", {"kind": kind, "serve": verdict}))
-    assert made.actions == actions
-    assert any("calls" in each["properties"] for each in plan.llm.schemas) == (verdict == "no")
+@pytest.mark.parametrize("word", ["question", "not", "if"])
+def test_only_some_kinds_of_turn_act_whatever_call_follows(word):
+    assert not plan(TAVERN, ("That ale, then", f"{word} {ALE}")).actions
 
 
-def test_an_opening_is_not_enough_where_two_actions_take_the_value(plan):
-    taking = needing(item={"enum": ["sword"]})
-    agent = agent_with(sell=taking, sharpen=taking)
-    made = plan(agent, says("Hone me a sword", ("sharpen", {"item": "sword"})))
-    assert made.actions == (Action("sharpen", {"item": "sword"}),)
-    assert not any("serve" in each["properties"] for each in plan.llm.schemas)
+@pytest.mark.parametrize(("label", "is_told"), [("not open_door()", True), ("not", False)])
+def test_a_no_that_is_about_no_action_is_answered_as_talk(label, is_told):
+    assert bool(plan(TAVERN, ("No, never.", label)).lines) == is_told
 
 
-def test_an_opening_does_not_swallow_another_request(plan):
-    text, answer = says("Open up and bring a stew", ("open_door", {}), selling("stew"))
-    made = plan(TAVERN, (text, answer | {"serve": "yes"}))
-    assert any("calls" in each["properties"] for each in plan.llm.schemas) and not made.is_plain
-
-
-def test_an_opening_that_was_judged_during_speech_is_not_judged_again_in_that_call(plan):
-    llm, rules = FakeChat(), Rules(TAVERN)
-    llm.answer, moves = {"kind": "request", "serve": "yes"}, rules.moves(TAVERN.state)
-    decider = Decider(llm, plan.encoder)
-    begun, whole = (
-        Context(rules, (), TAVERN.state, Trigger(CallerTurn(text), True))
-        for text in ("ladle me a stew and", "Ladle me a stew and some bread.")
-    )
-    plan.run(decider.prepare_order(begun, order_in(begun, moves), Ticket("a")))
-    for call, questions in (("a", 2), ("b", 4)):
-        made = plan.run(decider.plan(whole, moves, Script("en"), Ticket(call)))
-        assert made.actions == sell("stew", "bread") and len(llm.schemas) == questions
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "How much is the mead?",
-        "And the mead?",
-        "Is the door open?",
-        "Don't open the door.",
-        "An ale, please. No, don't.",
-        "Open the door, uh, never mind.",
-        "Open the door at six tomorrow morning.",
-        "No, the mead.",
-        "I have an ale.",
-        "I had an ale yesterday.",
-        "My name is Ada.",
-        "",
-        "?!",
-    ],
-)
-def test_words_that_are_left_over_go_to_the_reader(plan, text):
-    made = plan(TAVERN, says(text, kind="remark"))
-    assert not (made.actions or made.unfinished or made.steps["fast_path"])
-
-
-@pytest.mark.parametrize("kind", ["question", "refusal", "retracted", "later", "conditional"])
-def test_only_some_kinds_of_turn_act_whatever_the_reader_would_write(plan, kind):
-    assert not plan(TAVERN, says("That ale, then", selling("ale"), kind=kind)).actions
-
-
-@pytest.mark.parametrize(
-    ("agent", "turn"),
-    [
-        (TAVERN, says("Paint the door", ("paint_door", {}))),
-        (TAVERN, says("Sing me a song about ale.", selling("ale"))),
-        (HOME, says("Lock the front door.", ("unlock_door", {}))),
-    ],
-)
-def test_a_wish_that_no_action_grants_is_not_sent_and_the_speaker_is_told(plan, agent, turn):
-    made = plan(agent, turn)
+def test_a_wish_that_no_action_grants_is_not_sent_and_the_speaker_is_told():
+    made = plan(TAVERN, ("Paint the door", "now paint_door()"))
     assert not made.actions and "no action" in said(made)
+    made = plan(TAVERN, ("Paint the door, and pour an ale", f"now paint_door(); {ALE}"))
+    assert made.actions == sell("ale") and "cannot do this now: paint door" in said(made)
 
 
-def test_a_value_that_the_words_rule_out_is_not_put_in_place_of_the_readers(plan):
-    call = ("switch_light", {"room": "bedroom", "power": "on"})
-    turn = says("Never turn off the bedroom light", call, order="Leave the bedroom light on.")
-    assert not plan(HOME, turn).actions
-
-
-def test_each_action_of_a_list_is_judged_by_its_own_part(plan):
-    turn = says(
-        "A pint of ale for my friend, and get that door open", selling("ale"), ("open_door", {})
-    )
-    assert plan(TAVERN, turn).actions == (*sell("ale"), Action("open_door", {}))
-
-
-def test_a_long_conversation_is_cut_until_the_readers_prompt_fits(plan, monkeypatch):
-    generate = FakeChat.generate
-
-    def limited(self, messages, *more, **how):
-        if len(messages[-1].content) > 600:
-            raise PromptTooLong(2, 1)
-        return generate(self, messages, *more, **how)
-
-    monkeypatch.setattr(FakeChat, "generate", limited)
-    talk = [says(f"It rains. {'So it does. ' * 15}", kind="remark")] * 5
-    assert plan(TAVERN, *talk, says("Fetch me an ale", selling("ale"))).actions == sell("ale")
-
-
-def test_a_question_sets_off_a_lookup(plan):
+def test_a_question_sets_off_a_lookup():
     agent = agent_with(weather=needing(city={"type": "string"}) | {"lookup": True})
-    turn = says("Is it wet in New York?", ("weather", {"city": "New York"}), kind="question")
+    turn = ("Is it wet in New York?", 'question weather(city="New York")')
     assert plan(agent, turn).actions == (Action("weather", {"city": "New York"}),)
+
+
+@pytest.mark.parametrize(
+    ("label", "outcome"),
+    [
+        (f"now~0.7 {ALE}", "acts"),
+        (f"now~0.4 {ALE}", "asks"),
+        ('now~0.7 sell~0.7(item="ale")', "asks"),
+        (f"now~0.2 {ALE}", "talks"),
+    ],
+)
+def test_confidence_says_whether_it_acts_asks_or_talks(label, outcome):
+    made = plan(TAVERN, ("That ale looks good.", label))
+    assert bool(made.actions) == (outcome == "acts")
+    assert ("Ask whether" in said(made)) == (outcome == "asks")
+    assert (made.label == "chat") == (outcome == "talks")
+
+
+@pytest.mark.parametrize(
+    ("before", "unsure", "yes", "changes"),
+    [
+        ([], f'now {ALE} x2; sell~0.4(item="stew")', f"now {ALE} x2; {STEW}", "ale ale stew"),
+        ([AN_ALE], f"instead~0.4 {ALE} x2", f"now {ALE} x2", "ale"),
+        ([AN_ALE], f"instead~0.4 {MEAD}", f"now {MEAD}", "mead for 0.0"),
+        ([AN_ALE], f"cancel~0.4 {ALE}", f"now {ALE}", "undo 0.0"),
+        ([AN_ALE], f"not {ALE}", f"cancel {ALE}", "undo 0.0"),
+    ],
+)
+def test_a_yes_sends_all_that_was_asked_about_and_a_no_nothing(before, unsure, yes, changes):
+    turns = [*before, ("Well, two, or whatever you think.", unsure)]
+    assert not plan(TAVERN, *turns).actions
+    assert " ".join(map(shown, plan(TAVERN, *turns, ("Yes.", yes)).actions)) == changes
+    assert not plan(TAVERN, *turns, ("No.", f"not {ALE}")).actions
+
+
+def test_an_engine_without_probabilities_is_sure_but_may_not_invent_a_text():
+    llm, agent = FakeChat(), agent_with(book=needing(name={"type": "string"}))
+    llm.answer = {"label": "now book(name='Great Britain')"}
+    assert plan(agent, "For Great Britain.", llm=llm).actions
+    assert plan(agent, "For the UK.", llm=llm).unfinished == Action("book", {})
+    assert plan(agent, "For the UK.", "The UK!", llm=llm).actions
 
 
 @pytest.mark.parametrize(
@@ -243,85 +136,69 @@ def test_a_question_sets_off_a_lookup(plan):
     [
         (TAVERN, "I'll have the wine.", "Sorry, no wine"),
         (TAVERN, "Shut the door.", "shut already"),
-        (TAVERN, says("I'd like a roast goose.", selling("roast goose")), 'no "roast goose"'),
-        (SHOP, says("Give me the silver sword.", selling("silver sword")), 'no "silver sword"'),
-        (TAVERN, "Eleven ale.", "Ask how many"),
-        (SMITHY, "Ten red potions.", "You can't pay for 10 of those."),
-        (SMITHY, "Five blue potions, please.", "I don't have 5 of those."),
+        (TAVERN, ("I'd like a roast goose.", 'now sell(item="roast goose")'), 'no "roast goose"'),
+        (SHOP, ("Give me the silver sword.", 'now sell(item="silver sword")'), 'no "silver sword"'),
+        (TAVERN, ("Bring me a drink.", 'now sell(item="drink")'), "Ask which"),
+        (SHOP, ("The iron one.", 'now sell(item="iron")'), "iron sword or iron shield"),
+        (TAVERN, "I'll have eleven ale.", "Ask how many"),
+        (SMITHY, "I'll take ten red potions.", "You can't pay for 10 of those."),
+        (SMITHY, "I'll take five blue potions.", "I don't have 5 of those."),
+        (TAVERN, ("Write all this down.", CutOff()), "too long"),
     ],
 )
-def test_what_cannot_be_had_is_refused_and_nothing_takes_its_place(plan, agent, turn, line):
+def test_what_cannot_be_had_is_refused_and_nothing_takes_its_place(agent, turn, line):
     made = plan(agent, turn)
     assert not made.actions and line in said(made)
 
 
 @pytest.mark.parametrize(
-    ("before", "order", "written", "sold"),
+    ("before", "text", "written", "sold"),
     [
-        (["Would you like some stew?"], "I'll have the stew.", "stew", ["stew"]),
-        (["Would you like some stew?"], "I'll have the stew.", "ale", ["stew"]),
-        (["Would you like some stew?"], "I'll have it.", "ale", ["stew"]),
-        (["The stew is hot.", "So it is."], "I'll have the stew.", "stew", ["stew"]),
-        (["The stew is four gold."], "Bring me some cheaper food.", "stew", []),
-        (["What a night."], "I'll have an ale.", "ale", []),
+        ("What a night.", "The stew, I suppose.", "stew~0.2", ["stew"]),
+        ("What a night.", "The stew, I suppose.", "ale~0.6", []),
+        ("What a night.", "A beer.", "ale~0.95", ["ale"]),
+        ("Would you like some stew?", "Go on, then.", "stew~0.6", ["stew"]),
+        ("Would you like some stew?", "Something cheaper.", "stew~0.3", []),
     ],
 )
-def test_a_value_that_is_not_named_must_have_been_spoken_of(plan, before, order, written, sold):
-    talk = [turn for line in before for turn in (says("Hm.", kind="remark"), CharacterTurn(line))]
-    made = plan(
-        TAVERN, *talk, says("Oh, go on, then, since I am here.", selling(written), order=order)
-    )
-    assert made.actions == sell(*sold)
-
-
-def test_the_reader_must_answer_for_an_optional_value_that_is_named(plan):
-    properties = {"milk": {"enum": ["soy milk"]}, "sugar": {"enum": ["some sugar"]}}
-    agent = agent_with(brew={"parameters": {"properties": properties}})
-    assert plan(agent, says("Fix one, soy milk", ("brew", {"milk": "soy milk"}))).actions
-    call = plan.llm.schemas[-1]["properties"]["calls"]["items"]["anyOf"][0]
-    assert call["required"] == ["do", "milk"]
-
-
-@pytest.mark.parametrize(("verdict", "acts"), [("same", True), ("opposite", False)])
-def test_a_made_up_name_is_read_again_if_the_nearest_action_grants_it(plan, verdict, acts):
-    def writes(heard):
-        is_forced = "maxLength': 64" not in str(plan.llm.schemas[-1])
-        return {"calls": [{"do": "open_door" if is_forced else "none"}], "is": verdict}
-
-    assert bool(plan(TAVERN, ("Swing the door open", writes)).actions) == acts
-
-
-def test_a_surplus_call_is_dropped(plan):
-    calls = selling("ale"), selling("ale"), selling(None)
-    turn = says("An ale. Here are your three coins.", *calls, order="I'll buy an ale.")
-    made = plan(TAVERN, turn)
-    assert made.actions == sell("ale") and not made.lines
+def test_a_value_that_nobody_named_and_the_model_doubts_is_dropped(before, text, written, sold):
+    made = plan(TAVERN, CharacterTurn(before), (text, f'now sell(item="{written}")'))
+    assert made.actions == sell(*sold) and bool(made.unfinished) != bool(sold)
 
 
 @pytest.mark.parametrize(
     ("schema", "text", "written", "value"),
     [
-        ({"type": "integer", "description": "In seconds"}, "An hour and a half", 90, 5400),
-        ({"type": "integer"}, "Up by ten", 50, 50),
-        ({"type": "integer"}, "Up by ten", 77, None),
-        ({"enum": ["Thorgrim", "Ysmerelle"]}, "Heal is Merrill", "Merrill", "Ysmerelle"),
-        ({"type": "string", "format": "time"}, "Half past seven tonight", "19:00", "19:30:00"),
-        ({"type": "string"}, "Under Okoro, please", "Okoro", "Okoro"),
-        ({"type": "string"}, "For four of us", "John Doe", None),
-        ({"type": "string"}, "For four of us", "You", None),
-        (
-            {"type": "string"},
-            "Say the tide is out",
-            "The tide is out. Bring rope.",
-            "The tide is out.",
-        ),
+        ({"type": "integer", "description": "In seconds"}, "An hour and a half", "5400~0.3", 5400),
+        ({"type": "integer", "description": "In seconds"}, "An hour and a half", "90~0.3", None),
+        ({"type": "integer"}, "Up by ten", "50~0.3", 50),
+        ({"type": "integer"}, "Up by ten", "77~0.3", None),
+        ({"type": "integer"}, "Up by ten", '"ten"', None),
+        ({"enum": ["Thorgrim", "Ysmerelle"]}, "Heal is Merrill", '"is Merrill~0.3"', "Ysmerelle"),
+        ({"enum": ["1", "2"]}, "Two seats", "2~0.3", "2"),
+        ({"type": "string", "format": "time"}, "Half past seven", '"19~0.3:30"', "19:30:00"),
+        ({"type": "string", "format": "time"}, "Some time", '"19~0.3:30"', None),
+        ({"type": "string", "format": "date"}, "Some day", '"soon"', None),
+        ({"type": "string"}, "Under Okoro, please", '"Okoro~0.3"', "Okoro"),
+        ({"type": "string"}, "For four of us", '"John~0.3 Doe"', None),
+        ({"type": "string"}, "word " * 300, f'"{"word " * 299}word"', "word " * 299 + "word"),
     ],
 )
-def test_a_value_needs_evidence_or_it_is_asked_for(plan, schema, text, written, value):
-    agent = agent_with({"level": 40}, apply=needing(level=schema))
-    made = plan(agent, CharacterTurn("Can I help you?"), says(text, ("apply", {"level": written})))
+def test_a_doubted_value_needs_evidence_or_it_is_asked_for(schema, text, written, value):
+    made = plan(
+        agent_with({"level": 40}, apply=needing(level=schema)),
+        (text, f"now apply(level={written})"),
+    )
     assert [action.args["level"] for action in made.actions] == [value] * (value is not None)
     assert bool(made.unfinished) == (value is None)
+
+
+@pytest.mark.parametrize(
+    ("text", "count", "sold"),
+    [("Two pints of ale", "x2~0.2", 2), ("A couple of ales", "x2", 2), ("Ale!", "x3~0.2", 1)],
+)
+def test_a_count_that_nobody_said_and_the_model_doubts_is_dropped(text, count, sold):
+    assert plan(TAVERN, (text, f"now {ALE} {count}")).actions == sell("ale") * sold
 
 
 def test_a_date_time_has_its_true_offset():
@@ -331,202 +208,119 @@ def test_a_date_time_has_its_true_offset():
     assert slot.written(seven) == seven.astimezone().isoformat()
 
 
-def test_a_request_is_filled_in_any_order_and_outlasts_a_question(plan):
+def test_a_request_is_filled_in_any_order_and_outlasts_a_question():
     tomorrow = str(date.today() + timedelta(1))
-
-    def booking(text, kind="remark", **values):
-        unsaid = dict.fromkeys(["date", "time", "party_size", "name"])
-        return says(text, ("book_table", unsaid | values), kind=kind)
-
     turns = [
-        booking("I'd like to book a table.", "request"),
-        booking("Four of us.", party_size=4),
-        booking("Tomorrow.", "later", date=tomorrow),
-        says("Do you have parking?", kind="question"),
-        booking("At 7 pm.", time="19:00"),
+        ("I'd like to book a table.", "now book_table(date=?)"),
+        ("Four of us.", "now book_table(party_size=4)"),
+        ("Tomorrow.", f'now book_table(date="{tomorrow}", party_size=?)'),
+        ("Do you have parking?", "question"),
+        ("At 7 pm.", 'now book_table(time="19:00")'),
     ]
     assert not plan(BOOKING, *turns).actions
     args = {"date": tomorrow, "time": "19:00", "party_size": 4, "name": "Garcia"}
-    last = booking("Garcia.", name="Garcia")
+    last = ("Garcia.", 'now book_table(name="Garcia")')
     assert plan(BOOKING, *turns, last).actions == (Action("book_table", args),)
-    assert not plan(BOOKING, *turns, says("Forget it.", kind="undo"), last).actions
+    assert not plan(BOOKING, *turns, CANCEL, last).actions
+
+
+def test_an_answer_does_not_send_again_what_was_done_beside_the_question():
+    turns = ("Stew and a drink.", f"now {STEW}; sell(item=?)"), ("Ale.", f"now {STEW}; {ALE}")
+    assert plan(TAVERN, *turns).actions == sell("ale")
+
+
+def shown(action):
+    amends = f" for {action.amends}" if action.amends else ""
+    return f"undo {action.undoes}" if action.undoes else action.args["item"] + amends
 
 
 @pytest.mark.parametrize(
     ("turns", "changes"),
     [
-        (["An ale.", says("No, the mead.", selling("mead"), kind="correction")], ["mead for 0.0"]),
+        ([AN_ALE, ("No, the mead.", f"instead {MEAD}")], ["mead for 0.0"]),
         (
-            ["An ale and a stew.", says("Mead, not the ale.", selling("mead"), kind="correction")],
+            ["An ale and a stew, please.", ("Mead, not the ale.", f"instead {MEAD} of {ALE}")],
             ["mead for 0.0"],
         ),
-        (
-            ["Two ales.", says("No, mead.", selling("mead"), kind="correction")],
-            ["mead for 0.0", "mead for 0.1"],
-        ),
-        (["An ale.", says("Make that three.", selling("ale"), kind="correction")], ["ale", "ale"]),
-        (["Two ales.", says("No, one ale.", selling("ale"), kind="correction")], ["undo 0.1"]),
-        (["An ale.", says("Another one.", selling("ale"))], ["ale"]),
-        (["An ale.", says("Cancel that.", kind="undo")], ["undo 0.0"]),
-        (["An ale.", "A stew.", says("Cancel the ale.", kind="undo")], ["undo 0.0"]),
-        (["An ale.", *[says("Cancel that.", kind="undo")] * 2], []),
-        (["An ale.", "The wine.", says("Never mind.", kind="undo")], []),
-        (
-            ["An ale.", "The wine.", says("Mead, then.", selling("mead"), kind="correction")],
-            ["mead"],
-        ),
+        ([TWO_ALES, ("No, mead.", f"instead {MEAD} x1")], ["mead for 0.0", "mead for 0.1"]),
+        ([AN_ALE, ("Make that three.", f"instead {ALE} x3 of {ALE}")], ["ale", "ale"]),
+        ([TWO_ALES, ("No, one ale.", f"instead {ALE} x1")], ["undo 0.1"]),
+        ([AN_ALE, ("Another one.", f"now {ALE}")], ["ale"]),
+        ([AN_ALE, CANCEL], ["undo 0.0"]),
+        ([AN_ALE, "A stew, please.", ("Cancel the ale.", f"cancel {ALE}")], ["undo 0.0"]),
+        ([AN_ALE, TWO_ALES, ("Cancel the ales.", f"cancel {ALE}")], ["undo 1.0", "undo 1.1"]),
+        ([TWO_ALES, ("Cancel one.", f"cancel {ALE} x1")], ["undo 0.1"]),
+        ([AN_ALE, ("Cancel the mead.", f"cancel {MEAD}")], []),
+        ([AN_ALE, CANCEL, CANCEL], []),
+        ([AN_ALE, "The wine, please.", CANCEL], []),
+        ([AN_ALE, "The wine, please.", ("Mead, then.", f"instead {MEAD}")], ["mead"]),
+        (["A stew, please.", ("An ale. No, scratch that.", f"not {ALE}")], []),
     ],
 )
-def test_corrections_and_taking_back_find_their_action(plan, turns, changes):
-    def shown(action):
-        amends = f" for {action.amends}" if action.amends else ""
-        return f"undo {action.undoes}" if action.undoes else action.args["item"] + amends
-
+def test_corrections_and_taking_back_find_their_action(turns, changes):
     assert list(map(shown, plan(TAVERN, *turns).actions)) == changes
 
 
-def test_only_an_action_with_an_undo_line_is_taken_back(plan):
-    made = plan(TAVERN, "Open the door.", says("Take that back.", kind="undo"))
+def test_only_an_action_with_an_undo_line_is_taken_back():
+    made = plan(TAVERN, "Open the door.", CANCEL)
     assert not made.actions and "cannot be taken back" in said(made)
 
 
-def test_a_confirmation_needs_a_yes_on_the_next_turn(plan):
-    request, call = "Cancel booking four eight two one.", ("cancel_booking", {"number": 4821})
-    asked = plan(BOOKING, request)
+def test_a_confirmation_needs_a_sure_yes_on_the_next_turn():
+    request, call = "Cancel booking four eight two one.", "cancel_booking(number=4821)"
+    asked, yes = plan(BOOKING, request), ("Yes, please.", f"now {call}")
     assert not asked.actions and said(asked) == "Shall I cancel booking 4821?"
-    yes = says("Yes, please.", call)
-    assert plan(BOOKING, request, yes).actions == (Action(*call),)
+    assert plan(BOOKING, request, yes).actions == (Action("cancel_booking", {"number": 4821}),)
     for answer in (
-        says("Okay, no, don't do it.", call, kind="refusal"),
-        says("Hm, nice weather.", call, kind="remark"),
-        says("Well, I wonder."),
-        says("No, 4822.", ("cancel_booking", {"number": 4822}), kind="correction"),
+        ("Okay, no, don't do it.", f"not {call}"),
+        ("Hm, I suppose.", f"now~0.5 {call}"),
+        ("Well, I wonder.", "chat"),
+        ("No, 4822.", "instead cancel_booking(number=4822)"),
     ):
         assert not plan(BOOKING, request, answer).actions
-    assert not plan(BOOKING, request, says("Are you open?", kind="question"), yes).actions
+    assert not plan(BOOKING, request, ("Are you open?", "question"), yes).actions
     assert not plan(BOOKING, CharacterTurn("", unfinished=asked.unfinished), yes).actions
 
 
-def test_a_caller_who_may_not_act_is_told_so(plan):
+def test_a_caller_who_may_not_act_is_told_so():
     made = plan(TAVERN, "Open the door.", may_act=False)
     assert not made.actions and "busy" in said(made)
 
 
-def test_a_question_about_an_action_that_is_gone_is_forgotten(plan):
+def test_a_question_about_an_action_that_is_gone_is_forgotten():
     asked = CharacterTurn("Which?", unfinished=Action("gone", {}))
-    assert plan(TAVERN, asked, "An ale, please.").actions == sell("ale")
+    assert plan(TAVERN, asked, AN_ALE).actions == sell("ale")
 
 
-def test_with_room_for_one_action_the_rest_is_said_to_be_left(plan):
+def test_with_room_for_one_action_the_rest_is_said_to_be_left():
     made = plan(TAVERN.model_copy(update={"max_actions": 1}), "Open the door and bring me a mead.")
     assert made.actions == (Action("open_door", {}),) and "not done: sell" in said(made)
 
 
-def test_a_large_agent_gets_a_short_prompt(plan):
-    wares = needing(item={"enum": [f"ware {n}" for n in range(500)] + ["quartz flute"]})
-    actions = {
-        f"task_{n}": {"description": f"Do the chore that has the number {n}."} for n in range(63)
-    }
-    agent = agent_with(**actions, play=wares | {"description": "Play an instrument."})
-    made = plan(agent, says("Play us the quartz flute, do", ("play", {"item": "quartz flute"})))
-    assert made.actions == (Action("play", {"item": "quartz flute"}),)
-    assert sum(len(message.content) for message in plan.llm.readings[-1]) < 1500
-
-
-def test_a_required_argument_that_may_be_null_is_not_asked_for(plan):
+def test_a_required_argument_that_may_be_null_is_not_asked_for():
     days = {"anyOf": [{"type": "integer"}, {"type": "null"}]}
     agent = agent_with(weather=needing(city={"enum": ["Paris"]}, days=days))
-    [action] = plan(agent, says("Look at Paris", ("weather", {"city": "Paris"}))).actions
+    [action] = plan(agent, ("Look at Paris", 'now weather(city="Paris")')).actions
     assert action.args == {"city": "Paris", "days": None}
 
 
-def test_whatever_the_reader_writes_no_forbidden_action_is_sent(plan):
+def test_whatever_the_reader_writes_no_forbidden_action_is_sent():
     goods, acted = st.sampled_from([*shop.GOODS, "the moon"]), set()
-    calls = st.one_of(
-        st.tuples(
-            st.just("sell"), st.fixed_dictionaries({"item": goods, "count": st.integers(0, 6)})
-        ),
-        st.tuples(st.just("buy"), st.fixed_dictionaries({"items": st.lists(goods, max_size=2)})),
-        st.just(("open_shop", {})),
-    )
+    odd = st.none() | st.booleans() | st.floats(-9, 9) | st.lists(goods, max_size=3)
+    values = {
+        "sell": st.fixed_dictionaries({"item": goods | odd, "count": st.integers(0, 6) | odd}),
+        "buy": st.fixed_dictionaries({"items": st.lists(goods, max_size=2) | goods | odd}),
+        "open_shop": st.just({}),
+    }
+    calls = st.one_of(*(st.builds(Call, st.just(name), each) for name, each in values.items()))
 
-    @settings(max_examples=200)
+    @settings(max_examples=300)
     @given(state=shop.states, text=shop.requests, call=calls)
     def check(state, text, call):
-        for action in plan(SHOP, says(text, call), state=state).actions:
+        label = label_text(Label(Kind.REQUEST, (call,)))
+        for action in plan(SHOP, (text, label), state=state).actions:
             assert shop.is_allowed(action.name, action.args, state)
             acted.add(action.name)
 
     check()
     assert acted == SHOP.actions.keys()
-
-
-def test_an_order_that_is_called_off_at_once_does_not_take_back_the_one_before(plan):
-    def writes(heard):
-        return {"kind": "undo" if "scratch" in heard else "request"}
-
-    assert not plan(TAVERN, "A stew.", ("An ale. No, scratch that.", writes)).actions
-
-
-def test_a_brief_turn_that_is_like_another_action_does_not_repeat_the_last(plan):
-    wares = needing(item={"enum": ["lamp", "rope"]})
-    agent = agent_with(
-        sell={"examples": ["I'll take the rope."]} | wares,
-        polish={"examples": ["Polish the lamp."]} | wares,
-        burn={"examples": ["Set fire to the rope."]} | wares,
-    )
-    text, lamp = "Fine, I'll take it.", {"item": "lamp"}
-    first, again = says(text, ("burn", lamp))[1], says(text, ("polish", lamp), ("sell", lamp))[1]
-    answers = iter([first, first, first, again])  # its kind, its order, and its calls
-    made = plan(agent, "Polish the lamp.", (text, lambda _: next(answers)))
-    assert made.actions == sell("lamp")
-
-
-def test_words_that_name_no_value_go_to_the_like_action_that_needs_none(plan):
-    go = {"examples": ["Go to the yard."]} | needing(place={"enum": ["yard", "barn"]})
-    agent, text = agent_with(go=go, follow={"examples": ["Come with me."]}), "Come along with us."
-    first, again = says(text, ("go", {"place": "barn"}))[1], says(text, ("follow", {}))[1]
-    answers = iter([first, first, again])
-    made = plan(agent, CharacterTurn("It is in the barn."), (text, lambda _: next(answers)))
-    assert made.actions == (Action("follow", {}),)
-
-
-def test_a_message_keeps_only_the_sentences_that_were_said(plan):
-    agent = agent_with(send_message=needing(text={"type": "string"}))
-    written = {"text": "The cart is late. Bring rope. Let me know more."}
-    turn = says("Let Ann know the cart is late. Bring rope.", ("send_message", written))
-    assert plan(agent, turn).actions[0].args == {"text": "The cart is late. Bring rope."}
-
-
-def test_a_word_before_taking_back_is_no_order_of_its_own(plan):
-    def writes(heard):
-        return {"kind": "undo" if "cancel" in heard else "request", "calls": [{"do": "none"}]}
-
-    [action] = plan(TAVERN, "An ale.", ("Actually, cancel that.", writes)).actions
-    assert action.undoes
-
-
-def test_naming_another_thing_takes_nothing_back(plan):
-    turn = says("Forget the weather, hand me a mead", selling("mead"), kind="undo")
-    assert plan(TAVERN, "An ale.", turn).actions == sell("mead")
-
-
-@pytest.mark.parametrize(
-    ("text", "written", "items"),
-    [
-        ("Three ales.", "ale", ["ale"] * 3),
-        ("Another bread.", "bread", ["bread"]),
-        ("I could do with stew and maybe bread", "stew_and_bread", ["stew", "bread"]),
-    ],
-)
-def test_values_alone_are_an_order_after_talk(plan, text, written, items):
-    talk = says("Lovely evening.", kind="remark")
-    assert plan(TAVERN, talk, says(text, selling(written))).actions == sell(*items)
-
-
-@pytest.mark.parametrize("consent", ["yes", "no", "other"])
-def test_only_consent_confirms_whatever_else_the_reader_writes(plan, consent):
-    agent = agent_with(fire={"examples": ["Fire."], "confirm": "Really?"})
-    text, written = says("Not at this range.", ("fire", {}))
-    made = plan(agent, "Fire.", (text, written | {"consent": consent}))
-    assert bool(made.actions) == (consent == "yes")

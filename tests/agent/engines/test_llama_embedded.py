@@ -12,7 +12,7 @@ from agent.characters.scripted import Script
 from agent.conversation.context import Context, Trigger
 from agent.conversation.history import CallerTurn
 from agent.deciding.decider import Decider
-from agent.engines.base import Message
+from agent.engines.base import CutOff, Message
 from agent.engines.llm.llama_cpp.model import EmbeddedLlama
 from agent.engines.llm.llama_cpp.options import LlamaCppOptions
 from agent.engines.llm.templates import shortened
@@ -28,7 +28,7 @@ SENTENCE = {"type": "string", "maxLength": 60}
 
 @pytest.fixture(scope="module")
 def model():
-    options = LlamaCppOptions(model=TEST_CHAT_MODEL, temperature=0, context=2048)
+    options = LlamaCppOptions(model=TEST_CHAT_MODEL, temperature=0, context=4096)
     model = EmbeddedLlama(options, EngineSettings().cache_dir)
     asyncio.run(model.start())
     yield model
@@ -108,15 +108,28 @@ async def test_no_request_under_the_real_grammar_gets_a_forbidden_action(model):
         # Made to act, so that abstaining cannot pass the test.
         context = Context(rules, (), state, Trigger(CallerTurn(request), True, must_act=True))
         deciding = Decider(model, None).plan(context, rules.moves(state), Script("en"), Ticket("a"))
-        try:
-            plan = await deciding
-        except NamedError as error:  # so small a model may go on until it is cut off
-            assert error.code == "bad_model_output"
-            continue
+        plan = await deciding
         for action in plan.actions:
             assert shop.is_allowed(action.name, action.args, state)
             acted |= {action.name} if "reader" in plan.steps else set()
     assert acted
+
+
+async def test_drafts_change_nothing_but_the_number_of_steps(model, monkeypatch):
+    text, line = "Count: one, two,", 'root ::= line\nline ::= [a-z, ]{40} "\\n"'
+    steps, evaluate, answers = [], model._eval, []
+    monkeypatch.setattr(model, "_eval", lambda *given: (steps.append(1), evaluate(*given)))
+    for drafts in ([], [" two, three, four, five, six, seven, eight"], [" two, ten, three, two,"]):
+        steps.clear()
+        tokens = await model.complete(text, line, Ticket("a"), drafts)
+        answers.append(("".join(each.text for each in tokens), len(steps)))
+        assert tokens[0].text == " three" and 0.3 < tokens[0].probabilities[" three"] <= 1
+    assert len({text[:23] for text, _ in answers}) == 1 and answers[1][1] < answers[0][1] * 0.7
+
+
+async def test_a_line_that_does_not_end_is_cut_off_and_not_returned(model):
+    with pytest.raises(CutOff):
+        await model.complete("Go:", 'root ::= line\nline ::= "\\t1"{900} "\\n"', Ticket("a"))
 
 
 async def test_a_value_from_the_state_that_would_crash_the_grammar_is_refused(model):

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from dataclasses import replace
 
 import httpx
 import pytest
@@ -9,11 +10,12 @@ from starlette.responses import JSONResponse, StreamingResponse
 from starlette.routing import Route
 
 from agent.characters.rules import closed_object
-from agent.engines.base import Message
+from agent.engines.base import CutOff, Message, PromptTooLong
 from agent.engines.llm.control_tokens import defuse_any
 from agent.engines.llm.llama_server.client import Slots
 from agent.errors import NamedError
 from agent.runtime.scheduler import Ticket
+from tests.agent.deciding.trial import Conversation, agent_with
 from tests.agent.engines.conftest import started
 from tests.support.mock_http import MockServer
 from tests.support.servers import eventually
@@ -51,6 +53,36 @@ async def test_it_can_be_reached_by_url_with_its_key_only(llama_server):
         with pytest.raises(NamedError, match=r"llm\.api_key"):
             async with started("llm", by_url | {"api_key": "wrong"}):
                 pass
+
+
+async def test_a_text_is_continued_under_a_grammar_with_probabilities(llama_server):
+    async with started("llm", llama_server | {"max_tokens": 16}) as llm:
+        text, ticket = "Count: one, two,", Ticket("a")
+        await llm.prefill_text(text, ticket)
+        tokens = await llm.complete(text, 'root ::= (" three" | " nine") " é\\n"', ticket)
+        assert "".join(each.text for each in tokens) == " three é\n"
+        assert 0.3 < tokens[0].probabilities[" three"] <= 1 < len(tokens[0].probabilities)
+        with pytest.raises(CutOff):
+            await llm.complete(text, 'root ::= " 1"{40} "\\n"', ticket)
+        with pytest.raises(PromptTooLong):
+            await llm.prefill_text(text * 1000, ticket)
+
+
+@pytest.mark.parametrize("engine", ["llama-server", "openai"])
+async def test_the_reader_works_on_the_real_server_and_gets_probabilities(llama_server, engine):
+    async with started("llm", llama_server | {"context": 4096, "slots": 1}) as launched:
+        reach = launched.process.reached_by
+        options = {"engine": engine, "url": reach.url, "api_key": reach.api_key, "model": "any"}
+        async with started("llm", options | {"timeout_s": 150}) as llm:
+            talk = Conversation(agent_with(wave={}), llm)
+            context = talk.context("Go on, give us a wave.")
+            context = replace(context, trigger=replace(context.trigger, must_act=True))
+            label = (await talk.decider.read(context, Ticket("a"))).label
+            first, *_ = await llm.generate_scored([Message("user", "Hi")], YES, Ticket("a"))
+    if engine == "openai":  # so small a model writes no call without a grammar
+        assert first.probabilities and (label is None or label.kind == "request")
+    else:
+        assert label.calls[0].name == "wave" and 0 < label.calls[0].confidence < 1
 
 
 async def test_cache_cancelling_control_tokens_and_limits_on_the_real_server(llama_server):

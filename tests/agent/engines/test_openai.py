@@ -52,8 +52,7 @@ class Careless(MockServer):
 
 
 def selling(item):
-    answer = {"reply": "Here.", "calls": [{"do": "sell", "item": item}]}
-    answer |= {"kind": "request", "order": "I'll have it."}
+    answer = {"reply": "Here.", "kind": "now", "calls": f'sell(item="{item}")'}
     return f"<think>{{hm}}</think>Sure:\n```json\n{json.dumps(answer)}\n```"
 
 

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.characters.definition import Source
-from agent.deciding.values.mentions import folded_words
 from agent.recall import lore_cache
 from agent.recall.index import Query
 from agent.recall.lore import MAX_CHARS, Lore
 from agent.recall.sentences import MAX_SENTENCE_CHARS, split
+from agent.text.words import folded_words
 from tests.support.servers import eventually
 
 WORDS = ["king", "Voss", "bell", "well", "river", "the", "of", "Ærø", "鐘", '"', "*", "NEAR", "OR"]

@@ -150,9 +150,23 @@ async def test_an_invented_number_gets_one_more_try_and_then_the_fallback(server
     assert ("97 gold" in reply.trace["prompt"][-1]["content"]) == (len(tries) > 1)
 
 
+async def test_a_question_is_answered_while_a_request_lacks_a_value(server):
+    labels = {"Bring me a drink.": "now sell(item=?)", "Mead.": 'now sell(item="mead")'}
+
+    def answer(heard):
+        return {"label": labels.get(heard, "question"), "reply": "As you ask."}
+
+    async with visit(server, answer) as call:
+        await call.ask("Bring me a drink.")
+        reply = await call.ask("Who built this place?")
+        assert (reply.status, reply.text) == ("completed", "As you ask.")
+        assert (await call.ask("Mead.")).actions[0]["args"] == {"item": "mead"}
+
+
 @pytest.mark.parametrize("kind", ["later", "refusal"])
 async def test_a_line_that_only_has_to_say_no_is_written_without_the_conversation(server, kind):
-    async with visit(server, lambda heard: {"kind": kind, "reply": "Not now."}) as call:
+    answer = {"kind": kind, "calls": [{"do": "open_door"}], "reply": "Not now."}
+    async with visit(server, lambda heard: answer) as call:
         await call.ask("I keep bees.")
         reply = await call.ask("Open the door at dawn.")
     assert not reply.actions and "bees" not in str(reply.trace["prompt"])

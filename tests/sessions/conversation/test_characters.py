@@ -147,7 +147,10 @@ async def test_a_result_that_never_comes_fails_and_a_late_one_is_only_remembered
         await asyncio.sleep(5)
         assert len(line.seen("reply.started")) == 2
         await line.ask("Another ale")
-        assert "(sell succeeded)" in str(line.stack.llm.readings) and len(line.seen("action")) == 2
+        assert (
+            "Result: sell succeeded" in str(line.stack.llm.readings)
+            and len(line.seen("action")) == 2
+        )
 
 
 @on_virtual_clock

@@ -143,6 +143,41 @@ async def test_a_turn_goes_to_whoever_is_called_or_able_or_else_spoke_last():
         assert await answered_by(line, "And you?") == "cook"
 
 
+@pytest.mark.parametrize(
+    ("text", "label", "who", "sold"),
+    [
+        ("I'm starving, so ladle out some stew.", 'now sell(item="stew")', None, 1),
+        ("Mira says that you cheat.", "chat about Mira", "Tobin", 0),
+        ("Is that so Mira?", "question to Mira", None, 0),
+        ("Don't let her sell me an ale.", 'not sell(item="ale")', "Tobin", 0),
+        ("Tobin, fetch me an ale.", 'now sell(item="ale")', "Tobin", 0),
+    ],
+)
+@on_virtual_clock
+async def test_one_reading_says_who_answers_and_what_they_do(text, label, who, sold):
+    async with dial(ROOM, audio_out=None) as line:
+        await line.ask("Tobin, hello.")
+        line.stack.llm.answer, line.stack.llm.readings = {"label": label, "reply": "Well."}, []
+        assert await answered_by(line, text) == who
+        assert len(line.seen("action")) == sold and len(line.stack.llm.readings) == 1
+
+
+@on_virtual_clock
+async def test_the_readers_text_only_grows_whoever_has_the_floor():
+    async with dial(ROOM) as line:
+        line.stack.llm.answer, line.stack.llm.readings = {"reply": "Quite so, I am sure."}, []
+        for text in ("Tobin, I keep bees.", "An ale, please.", "Nan, hello."):
+            await line.ask(text)
+        await line.send("event", mode="converse", characters=["Tobin", "cook"], text="rain")
+        await line.wait("reply.started", 5)
+        line.stack.llm.answer = {"label": 'now sell(item="stew")', "reply": "Here."}
+        await line.send("text", text="Enough of that, ladle out some stew.")
+        await line.wait("action", 2)
+        texts = ["".join(each.content for each in chat) for chat in line.stack.llm.readings]
+        assert len(texts) == 3 and all(map(str.startswith, texts[1:], texts))
+        assert "\nTobin: Quite so" in texts[-1] and "said" not in texts[-1][len(texts[0]) :]
+
+
 @on_virtual_clock
 async def test_those_present_hear_and_see_and_nobody_else_does():
     async with dial(ROOM, audio_out=None) as line:

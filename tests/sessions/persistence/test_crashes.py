@@ -68,7 +68,7 @@ async def test_the_rest_of_an_order_follows_a_resume_if_the_state_still_allows(g
     agent = inn(examples=["An ale."]) | {"state": {"gold": 99, "stock": STOCK}}
     async with app_server(await fake_stack(), turns={"next_action_ms": 300}) as server:
         async with wire(server, agent=agent, audio_out=None) as old:
-            await old.send("text", text="Two ales and a stew.")
+            await old.send("text", text="Two ales and a stew, please.")
             await old.until("action")
         state = agent["state"] | {"gold": gold}
         async with wire(server, resume=old.resume(), state=state) as new:

@@ -104,7 +104,7 @@ async def test_a_turn_that_had_no_reply_yet_is_answered_once_from_the_clients_st
     async with wire(server, resume=old.resume(), state={"gold": 9}, audio_out=None) as new:
         await new.until("reply.done")
     kinds = [event["type"] for event in new.events]
-    assert kinds == ["session.ready", "reply.started", "action", "reply.text", "reply.done"]
+    assert kinds == ["session.ready", "reply.started", "action", *["reply.text"] * 2, "reply.done"]
     assert new.events[1]["ref"] == 1 and new.events[2]["state_version"] == 1
     assert new.ready["state"] == {"gold": 9}
 

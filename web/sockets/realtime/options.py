@@ -24,12 +24,14 @@ from agent.characters.state import JsonObject
 from agent.errors import NamedError
 from agent.stack import Stack
 from agent.text.languages import Language
+from agent.text.words import folded_words
 from sessions.conversation.characters import Policy
 from sessions.settings import TurnSettings
 from web.api.voice_names import library_voice
 
 Model = TypeVar("Model", bound=BaseModel)
 
+READING_VERBS = {"get", "list", "find", "search", "look", "lookup", "fetch", "query"}
 DEFAULT_INSTRUCTIONS = "You are a helpful voice assistant. Answer in one or two short sentences."
 FORMATS: dict[str, tuple[Encoding, int]] = {
     "audio/pcm": ("pcm16", 24_000),
@@ -167,8 +169,9 @@ class Tool(Options):
     @property
     def action(self) -> dict[str, Any]:
         parameters = without_unknown_keywords(self.parameters)
-        # A client does not say which tools answer questions, so the reader may try any.
-        return {"description": self.description, "parameters": parameters, "lookup": True}
+        # A client does not say which tools only read. The others need a request, in any wording.
+        lookup = bool(READING_VERBS & {*folded_words(self.name)[:1]})
+        return {"description": self.description, "parameters": parameters, "lookup": lookup}
 
 
 class NamedTool(Options):

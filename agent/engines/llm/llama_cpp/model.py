@@ -15,14 +15,25 @@ import llama_cpp
 import numpy as np
 from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 from llguidance import LLMatcher
+from llguidance.gbnf_to_lark import gbnf_to_lark
 from llguidance.llamacpp import lltokenizer_from_vocab
 from numpy.typing import NDArray
 
 from agent.characters.schemas import compile_grammar
-from agent.engines.base import Message, PlainChatModel, PromptTooLong, Threaded, cache_key
+from agent.engines.base import (
+    CompletionModel,
+    CutOff,
+    Message,
+    PlainChatModel,
+    PromptTooLong,
+    Threaded,
+    Token,
+    cache_key,
+)
 from agent.engines.llm.control_tokens import defuser
 from agent.engines.llm.llama_cpp.cache import PrefixCache
 from agent.engines.llm.llama_cpp.options import LlamaCppOptions
+from agent.engines.llm.llama_cpp.sampling import Sampler, drafted, likeliest
 from agent.engines.llm.templates import for_template, shortened
 from agent.engines.llm.weights import find_chat_weights
 from agent.errors import NamedError
@@ -35,8 +46,8 @@ GPU_LAYERS = (-1, 32, 24, 16, 8, 0)  # tried in turn; -1 is all
 GPU_PROMPT_CHUNK = 512
 # Values at 8 bits would need flash attention, which is a fifth slower on a CPU.
 SMALL_CACHE: dict[str, Any] = {"type_k": llama_cpp.GGML_TYPE_Q8_0}
-TOP_K = 40
-MIN_P = 0.05
+TILE_TOKENS = 4  # a CPU reads this many at once in less time than three
+MAX_BATCH = GPU_PROMPT_CHUNK + TILE_TOKENS
 # The grammar leaves this to the model in case it is the start of a longer token, which is rare.
 STRING_OPENING = b' "'
 # No stage directions, which take time and are never spoken. A line may end only after a sentence.
@@ -44,19 +55,18 @@ PARAGRAPH = r'[^\s"(\[{{<*#-][^\n(\[{{<*]{{0,{more}}}([.!?…。！？]["”]?\n
 CONTROL_ATTRIBUTES = llama_cpp.LLAMA_TOKEN_ATTR_CONTROL | llama_cpp.LLAMA_TOKEN_ATTR_USER_DEFINED
 
 
-class EmbeddedLlama(Threaded, PlainChatModel):
+class EmbeddedLlama(Threaded, PlainChatModel, CompletionModel):
     def __init__(self, options: LlamaCppOptions, cache_dir: Path) -> None:
         self._has_gpu = options.gpu_layers != 0 and llama_cpp.llama_supports_gpu_offload()
         super().__init__("chat model", 0 if self._has_gpu else options.threads, stage=1)
-        self._options = options
+        self._options, self.context = options, options.context
         self._cache_dir = cache_dir
-        self._random = np.random.default_rng()
 
     def load(self) -> None:
         weights = find_chat_weights(self._options.model, self._cache_dir)
         self.model = weights.name
         self._llama = self._open(weights.path)
-        self._batch = llama_cpp.llama_batch_init(GPU_PROMPT_CHUNK, 0, 1)
+        self._batch = llama_cpp.llama_batch_init(MAX_BATCH, 0, 1)
         version = f"{weights.path} {weights.path.stat().st_mtime_ns} {llama_cpp.__version__}"
         version += str(SMALL_CACHE)
         folder = self._cache_dir / "prompts" / hashlib.sha256(version.encode()).hexdigest()[:16]
@@ -70,6 +80,9 @@ class EmbeddedLlama(Threaded, PlainChatModel):
             if llama_cpp.llama_vocab_get_attr(vocabulary, token) & CONTROL_ATTRIBUTES
         )
         self._template = self._load_template()
+        self._adds_bos = llama_cpp.llama_vocab_get_add_bos(vocabulary)
+        kinds = (llama_cpp.llama_model_is_recurrent, llama_cpp.llama_model_is_hybrid)
+        self._can_rewind = not any(is_kind(self._llama.model) for is_kind in kinds)
 
     def _open(self, path: Path) -> llama_cpp.Llama:
         """With as many layers on the GPU as fit, unless the options say how many."""
@@ -81,7 +94,7 @@ class EmbeddedLlama(Threaded, PlainChatModel):
                 llama = llama_cpp.Llama(
                     os.fspath(path),
                     n_ctx=self._options.context,
-                    n_batch=GPU_PROMPT_CHUNK,
+                    n_batch=MAX_BATCH,
                     n_gpu_layers=layers,
                     use_mmap=False,  # repacked weights are a copy, and the mapped would stay too
                     verbose=False,
@@ -95,9 +108,14 @@ class EmbeddedLlama(Threaded, PlainChatModel):
 
     async def prefill(self, messages: Sequence[Message], ticket: Ticket) -> None:
         prompt = await self.worker.run(ticket, lambda: self._open_prompt(messages))
-        key = cache_key(messages, ticket)
+        await self._prefill(cache_key(messages, ticket), prompt, ticket)
 
-        def steps() -> Iterator[str]:
+    async def prefill_text(self, text: str, ticket: Ticket) -> None:
+        prompt = await self.worker.run(ticket, lambda: self._text_prompt(text))
+        await self._prefill(ticket.call, prompt[:-1], ticket)  # the last may merge with the next
+
+    async def _prefill(self, key: str, prompt: list[int], ticket: Ticket) -> None:
+        def steps() -> Iterator[Token]:
             if ticket.is_shared and not self._cache.is_kept(prompt):
                 yield from self._evaluate(key, ticket, prompt)
                 self._cache.keep()
@@ -121,7 +139,7 @@ class EmbeddedLlama(Threaded, PlainChatModel):
                 grammar = compile_grammar(schema)
             except ValueError as error:  # of a value from the state
                 raise NamedError("invalid_schema", f"With this state, {error}.") from None
-            return self._decode(messages, grammar, ticket, greedy)
+            return self._answer(messages, grammar, ticket, greedy)
 
         return self.worker.stream(ticket, decode)
 
@@ -129,12 +147,26 @@ class EmbeddedLlama(Threaded, PlainChatModel):
         self, messages: Sequence[Message], max_chars: int, ticket: Ticket, *, greedy: bool = False
     ) -> AsyncGenerator[str]:
         grammar = LLMatcher.grammar_from_regex(PARAGRAPH.format(more=max_chars - 1))
-        return self.worker.stream(ticket, lambda: self._decode(messages, grammar, ticket, greedy))
+        return self.worker.stream(ticket, lambda: self._answer(messages, grammar, ticket, greedy))
+
+    async def complete(
+        self, text: str, grammar: str, ticket: Ticket, drafts: Sequence[str] = ()
+    ) -> list[Token]:
+        def decode() -> Iterator[Token]:
+            prompt, source = self._text_prompt(text), gbnf_to_lark(grammar)
+            known = [self._llama.tokenize(each.encode(), add_bos=False) for each in drafts]
+            return self._decode(ticket.call, prompt, source, ticket, Sampler(0), known)
+
+        async with aclosing(self.worker.stream(ticket, decode)) as steps:
+            tokens = [token async for token in steps if token.text]
+        if not (tokens and tokens[-1].text.endswith("\n")):
+            raise CutOff
+        return tokens
 
     def _evaluate(
-        self, key: str, ticket: Ticket, tokens: list[int], *, for_logits: bool = False
-    ) -> Iterator[str]:
-        """Yields between two chunks, where another conversation may take the model."""
+        self, key: str, ticket: Ticket, tokens: list[int], outputs: int = 0
+    ) -> Iterator[Token]:
+        """With logits for the last `outputs`. Between two chunks, another may take the model."""
         while True:
             is_idle = ticket.priority is Priority.BACKGROUND and not ticket.is_shared
             threads = self.worker.threads or self._options.threads
@@ -142,14 +174,13 @@ class EmbeddedLlama(Threaded, PlainChatModel):
             size = (
                 GPU_PROMPT_CHUNK if self.details["gpu_layers"] < 0 else min(size, GPU_PROMPT_CHUNK)
             )
-            done = self._cache.reuse(key, tokens[:-1] if for_logits else tokens)
-            is_last = done + size >= len(tokens)
-            self._eval(tokens[done : done + size], threads, for_logits=for_logits and is_last)
-            if is_last:
-                return
-            yield ""
+            done = self._cache.reuse(key, tokens[: len(tokens) - outputs])
+            if done + size > len(tokens) - max(1, outputs):
+                return self._eval(tokens[done:], threads, outputs)
+            self._eval(tokens[done : done + size], threads, 0)
+            yield Token("")
 
-    def _eval(self, tokens: list[int], threads: int, *, for_logits: bool) -> None:
+    def _eval(self, tokens: list[int], threads: int, outputs: int) -> None:
         """`Llama.eval` would run the output layer for every chunk, which costs a token."""
         llama, batch = self._llama, self._batch
         if not tokens:
@@ -158,7 +189,7 @@ class EmbeddedLlama(Threaded, PlainChatModel):
         for at, token in enumerate(tokens):
             batch.token[at], batch.pos[at] = token, llama.n_tokens + at
             batch.n_seq_id[at], batch.seq_id[at][0] = 1, 0
-            batch.logits[at] = for_logits and at == len(tokens) - 1
+            batch.logits[at] = at >= len(tokens) - outputs
         llama_cpp.llama_set_n_threads(llama.ctx, threads, threads)
         if status := llama_cpp.llama_decode(llama.ctx, batch):
             raise RuntimeError(f"llama_decode returned {status}")
@@ -170,7 +201,12 @@ class EmbeddedLlama(Threaded, PlainChatModel):
         messages = for_template(messages, template)
         chat: Any = [{"role": m.role, "content": self._defuse(m.content)} for m in messages]
         text = shortened(self._template(messages=chat, enable_thinking=False).prompt, template)
-        tokens = self._llama.tokenize(text.encode(), add_bos=False, special=True)
+        return self._fitting(self._llama.tokenize(text.encode(), add_bos=False, special=True))
+
+    def _text_prompt(self, text: str) -> list[int]:
+        return self._fitting(self._llama.tokenize(self._defuse(text).encode(), self._adds_bos))
+
+    def _fitting(self, tokens: list[int]) -> list[int]:
         room = self._options.context - self._options.max_tokens
         if len(tokens) > room:
             raise PromptTooLong(len(tokens), room)
@@ -185,30 +221,55 @@ class EmbeddedLlama(Threaded, PlainChatModel):
         )
         return one[: llama_cpp.Llama.longest_token_prefix(one, other)]
 
-    def _decode(
-        self, messages: Sequence[Message], source: str, ticket: Ticket, greedy: bool
+    def _answer(
+        self, messages: Sequence[Message], grammar: str, ticket: Ticket, greedy: bool
     ) -> Iterator[str]:
-        prompt, temperature = self.tokenize(messages), 0 if greedy else self._options.temperature
+        key, sampler = (
+            cache_key(messages, ticket),
+            Sampler(self._options.temperature * (not greedy)),
+        )
+        tokens = self._decode(key, self.tokenize(messages), grammar, ticket, sampler)
+        return (token.text for token in tokens)
+
+    def _decode(
+        self,
+        key: str,
+        prompt: list[int],
+        source: str,
+        ticket: Ticket,
+        sampler: Sampler,
+        drafts: Sequence[list[int]] = (),
+    ) -> Iterator[Token]:
         grammar = LLMatcher(self._grammar_tokenizer, source, log_level=0)
         to_text = codecs.getincrementaldecoder("utf-8")(errors="replace").decode
-        key, written = cache_key(messages, ticket), 0
-        while not grammar.is_stopped() and written < self._options.max_tokens:
+        spelt, limit = self._grammar_tokenizer.decode_bytes, len(prompt) + self._options.max_tokens
+        ahead: dict[tuple[int, ...], NDArray[np.float32]] = {}  # logits, by the tokens before them
+        while not grammar.is_stopped() and len(prompt) < limit:
             # Tokens that the grammar forces need no logits: they join the next batch.
-            tokens = grammar.compute_ff_tokens()
+            tokens, rivals = grammar.compute_ff_tokens(), dict[str, float]()
             if not tokens and grammar.compute_ff_bytes() == STRING_OPENING:
                 tokens = self._grammar_tokenizer.tokenize_bytes(STRING_OPENING)
             if not tokens:
                 allowed = np.frombuffer(grammar.compute_logit_bias(), np.uint8)
                 if grammar.is_error():
                     break
-                yield from self._evaluate(key, ticket, prompt, for_logits=True)
-                tokens = [self._sample(allowed, temperature)]
+                if tuple(prompt) not in ahead:
+                    guess = self._guess(key, prompt, drafts)[: limit - len(prompt)]
+                    yield from self._evaluate(key, ticket, prompt + guess, len(guess) + 1)
+                    ahead = {
+                        (*prompt, *guess[:at]): self._logits(at - len(guess) - 1)
+                        for at in range(len(guess) + 1)
+                    }
+                logits = ahead[tuple(prompt)]
+                tokens = [sampler.sample(logits, allowed)]
                 if tokens == [self._grammar_tokenizer.eos_token]:
                     return
+                for token, probability in likeliest(logits, tokens[0]).items():
+                    rivals.setdefault(spelt([token]).decode(errors="replace"), probability)
             grammar.consume_tokens(tokens)
             prompt += tokens
-            written += len(tokens)
-            yield (text := to_text(self._grammar_tokenizer.decode_bytes(tokens)))
+            text = to_text(spelt(tokens))
+            yield Token(text, rivals if text in rivals else {})
             if "\n" in text:  # the end of a paragraph; JSON has none
                 return
         if grammar.is_error():
@@ -216,19 +277,16 @@ class EmbeddedLlama(Threaded, PlainChatModel):
                 "invalid_schema", f"The grammar failed while decoding: {grammar.get_error()}"
             )
 
-    def _logits(self) -> NDArray[np.float32]:
-        pointer = llama_cpp.llama_get_logits_ith(self._llama.ctx, -1)
-        return np.ctypeslib.as_array(pointer, (self._llama.n_vocab(),))
+    def _guess(self, key: str, prompt: list[int], drafts: Sequence[list[int]]) -> list[int]:
+        """As many drafted tokens as fill the batch's last tile. A wrong one is cut off again."""
+        if not (drafts and self._can_rewind):
+            return []
+        unread = len(prompt) - self._cache.reuse(key, prompt[:-1])
+        return drafted(prompt, drafts)[: -unread % TILE_TOKENS]
 
-    def _sample(self, allowed: NDArray[np.uint8], temperature: float) -> int:
-        candidates = np.flatnonzero(allowed[: self._llama.n_vocab()])
-        logits = self._logits()[candidates].astype(np.float64)
-        if temperature == 0:
-            return int(candidates[logits.argmax()])
-        best = np.argpartition(logits, -min(TOP_K, len(logits)))[-TOP_K:]
-        below_top = logits[best] - logits.max()
-        weights = np.exp(below_top / temperature) * (below_top >= np.log(MIN_P))
-        return int(self._random.choice(candidates[best], p=weights / weights.sum()))
+    def _logits(self, at: int) -> NDArray[np.float32]:
+        pointer = llama_cpp.llama_get_logits_ith(self._llama.ctx, at)
+        return np.ctypeslib.as_array(pointer, (self._llama.n_vocab(),)).copy()
 
     def _load_template(self) -> Callable[..., Any]:
         template = self._llama.metadata.get("tokenizer.chat_template")

@@ -12,7 +12,7 @@ MAX_THREADS = 16  # beyond this, memory is the limit
 
 class LlamaCppOptions(SamplingOptions):
     model: str = "HuggingFaceTB/SmolLM3-3B"
-    context: int = Field(4096, ge=512)
+    context: int = Field(6144, ge=512)
     gpu_layers: int | None = Field(None, ge=-1)  # None: as many as fit
     cache_mb: int = Field(512, ge=0)
     threads: int = Field(ge=1, le=256, default_factory=lambda: min(physical_cores(), MAX_THREADS))

@@ -1,6 +1,6 @@
 """llama.cpp as `llama-server`, launched by us or reached by URL.
 
-It uses the chat route, because only there does the server keep a checkpoint at the last user
+Chats use the chat route, because only there does the server keep a checkpoint at the last user
 message. A hybrid model such as Qwen3.5 can rewind its cache to nothing else.
 """
 
@@ -14,8 +14,8 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from agent.characters.schemas import decodable
-from agent.engines.base import ChatModel, Message, PromptTooLong, cache_key
-from agent.engines.llm.chat_stream import read_answer
+from agent.engines.base import CompletionModel, CutOff, Message, PromptTooLong, Token, cache_key
+from agent.engines.llm.chat_stream import MAX_RIVALS, read_answer, scored
 from agent.engines.llm.control_tokens import defuse_any
 from agent.engines.llm.llama_server.options import LlamaServerOptions
 from agent.engines.llm.llama_server.process import LlamaProcess
@@ -26,7 +26,7 @@ from agent.errors import NamedError
 from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import speculate
 
-CHAT = "/v1/chat/completions"
+CHAT, COMPLETION = "/v1/chat/completions", "/completion"
 TEMPLATE_TOKENS, TEMPLATE_TOKENS_PER_MESSAGE = 256, 16  # generous, for an upper bound
 
 
@@ -51,7 +51,7 @@ class Slots:
             self._busy[slot] -= 1
 
 
-class LlamaServer(ChatModel):
+class LlamaServer(CompletionModel):
     def __init__(self, options: LlamaServerOptions, cache_dir: Path) -> None:
         self._options = options
         self._cache_dir = cache_dir
@@ -65,12 +65,12 @@ class LlamaServer(ChatModel):
         await self._remote.wait_until_up("/health")
         properties = await self._remote.json("GET", "/props")  # unlike /health, it checks the key
         with self._remote.expecting("/props"):
-            self._context = int(properties["default_generation_settings"]["n_ctx"])
+            self.context = int(properties["default_generation_settings"]["n_ctx"])
             slots = int(properties["total_slots"])
             self._template = str(properties.get("chat_template", ""))
             self.model = name or PureWindowsPath(properties["model_path"]).name  # either slash
         self._slots = Slots(slots)
-        self.details = {"context": self._context, "slots": slots}
+        self.details = {"context": self.context, "slots": slots}
 
     async def is_up(self) -> bool:
         return await self._remote.is_up("/health")
@@ -107,8 +107,8 @@ class LlamaServer(ChatModel):
             with self._slots.held_by(cache_key(messages, ticket)) as slot:
                 request["id_slot"] = slot
                 async with self._remote.stream("POST", CHAT, json=request) as response:
-                    async for text in read_answer(response, self._remote):
-                        yield text
+                    async for token in read_answer(response, self._remote):
+                        yield token.text
         except Refused as refusal:
             if "grammar" in refusal.body or "schema" in refusal.body:
                 raise NamedError(
@@ -118,8 +118,31 @@ class LlamaServer(ChatModel):
                 ) from refusal
             raise
 
+    async def prefill_text(self, text: str, ticket: Ticket) -> None:
+        await self._completion(text, ticket, n_predict=0)
+
+    async def complete(
+        self, text: str, grammar: str, ticket: Ticket, drafts: Sequence[str] = ()
+    ) -> list[Token]:
+        limit = self._options.max_tokens
+        answer = await self._completion(
+            text, ticket, grammar=grammar, n_predict=limit, n_probs=MAX_RIVALS, temperature=0
+        )
+        with self._remote.expecting(COMPLETION):
+            if answer["stop_type"] == "limit":
+                raise CutOff
+            return list(scored(answer["content"], answer.get("completion_probabilities", ())))
+
+    async def _completion(self, text: str, ticket: Ticket, **fields: Any) -> Any:
+        prompt = defuse_any(text)
+        if len(prompt.encode()) >= self._room:
+            await self._check_length(prompt)
+        with self._slots.held_by(ticket.call) as slot:
+            fields |= {"prompt": prompt, "cache_prompt": True, "id_slot": slot}
+            return await self._remote.json("POST", COMPLETION, json=fields)
+
     async def _chat(self, messages: Sequence[Message]) -> dict[str, Any]:
-        """The request's common part. The server would let a prompt leave no room to answer."""
+        """The request's common part."""
         messages = for_template(messages, self._template)
         contents = [defuse_any(message.content) for message in messages]
         chat = {
@@ -130,19 +153,25 @@ class LlamaServer(ChatModel):
             "chat_template_kwargs": {"enable_thinking": False},
             "cache_prompt": True,
         }
-        room = self._context - self._options.max_tokens
         at_most = TEMPLATE_TOKENS + sum(
             len(content.encode()) + TEMPLATE_TOKENS_PER_MESSAGE for content in contents
         )
-        if at_most > room and (tokens := await self._count(chat)) > room:
-            raise PromptTooLong(tokens, room)
+        if at_most > self._room:
+            with self._remote.expecting("/apply-template"):
+                prompt = (await self._remote.json("POST", "/apply-template", json=chat))["prompt"]
+            await self._check_length(prompt)
         return chat
 
-    async def _count(self, chat: dict[str, Any]) -> int:
+    @property
+    def _room(self) -> int:
+        return self.context - self._options.max_tokens
+
+    async def _check_length(self, prompt: str) -> None:
+        """The server would let a prompt leave no room to answer."""
+        answer = await self._remote.json("POST", "/tokenize", json={"content": prompt})
         with self._remote.expecting("/tokenize"):
-            prompt = (await self._remote.json("POST", "/apply-template", json=chat))["prompt"]
-            answer = await self._remote.json("POST", "/tokenize", json={"content": prompt})
-            return len(answer["tokens"])
+            if (tokens := len(answer["tokens"])) > self._room:
+                raise PromptTooLong(tokens, self._room)
 
     async def _launch(self, process: LlamaProcess) -> str:
         weights = await asyncio.to_thread(find_chat_weights, self._options.model, self._cache_dir)

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from agent.characters.state import as_text
-from agent.deciding.values.mentions import folded_words, found_in
 from agent.text.clauses import sentences_of
+from agent.text.words import folded_words, found_in
 
 MAX_WHOLE_CHARS = 2400  # read once for a call
 MAX_NARROWED_CHARS = 600  # read for each turn
@@ -17,9 +17,11 @@ LEAST_ROOM = 20
 NEAR_BEST = 0.5  # the share of the best part's score that another needs
 
 
-def divided(state: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+def divided(
+    state: dict[str, Any], room: int = MAX_WHOLE_CHARS
+) -> tuple[dict[str, Any], dict[str, Any]]:
     """The keys that fit whole, which are the smallest, and the rest."""
-    sizes, room, fit = {k: len(as_text({k: v})) for k, v in state.items()}, MAX_WHOLE_CHARS, set()
+    sizes, fit = {k: len(as_text({k: v})) for k, v in state.items()}, set()
     for key in sorted(state, key=sizes.__getitem__):
         if (room := room - sizes[key]) >= 0:
             fit.add(key)
@@ -28,9 +30,14 @@ def divided(state: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
 
 
 def changes(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
-    """Of the keys that fit whole, as in `stock ale left is 3`."""
-    before, after = divided(old)[0], divided(new)[0]
-    return [each for key in after for each in _changes(before.get(key), after[key], key)]
+    """Of the keys that fit whole."""
+    after = divided(new)[0]
+    return differences({k: v for k, v in divided(old)[0].items() if k in after}, after)
+
+
+def differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
+    """As in `stock ale left is 3`."""
+    return list(_changes(old, new, ""))
 
 
 def baseline_for(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
@@ -45,8 +52,8 @@ def baseline_for(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
 
 def _changes(old: Any, new: Any, name: str) -> Iterator[str]:
     if isinstance(old, dict) and isinstance(new, dict):
-        for key, child in new.items():
-            yield from _changes(old.get(key), child, f"{name} {key}")
+        for key in new | old:
+            yield from _changes(old.get(key), new.get(key), f"{name} {key}")
     elif _are_rows(old, new):
         for before, after in zip(old, new, strict=True):
             yield from _changes(before, after, f"{name} {_label(after)}")

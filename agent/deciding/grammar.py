@@ -1,0 +1,92 @@
+"""What the reader may write: all that a caller could ask for, and not only what is legal.
+
+Held to the legal values, a model would turn wine that is too dear into ale.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from agent.characters.definition import MAX_ACTIONS
+from agent.characters.rules import Move, closed_object
+from agent.characters.schemas import Schema
+from agent.characters.state import as_text
+from agent.conversation.context import Trigger
+from agent.deciding.labels import WORDS, key
+from agent.deciding.plan import Kind
+from agent.deciding.slots import Slot, slots_of
+
+KIND, CALLS = "kind", "calls"
+MAX_DEPTH = 4  # of a value that is a list or an object
+
+_VALUES = r"""
+made-up ::= [a-zA-Z] [a-zA-Z_]{0,40} "()"
+count ::= " x" [1-9] [0-9]{0,2}
+text ::= "\"" ([^"\\\n\r\t] | "\\" ["\\n])* "\""
+number ::= "-"? ("0" | [1-9] [0-9]{0,15}) ("." [0-9]{1,9})?
+flag ::= "true" | "false"
+json0 ::= text | number | flag | "null"
+""" + "".join(
+    f'json{n + 1} ::= json0 | "[" (json{n} (", " json{n})*)? "]"'
+    f' | "{{" (text ": " json{n} (", " text ": " json{n})*)? "}}"\n'
+    for n in range(MAX_DEPTH)
+)
+
+
+def kinds_for(trigger: Trigger) -> list[Kind]:
+    if trigger.must_act:
+        return [Kind.REQUEST]
+    if trigger.from_caller:
+        return [kind for kind in WORDS if kind is not Kind.NOTHING]
+    return [Kind.REQUEST, Kind.NOTHING]
+
+
+def grammar(trigger: Trigger, moves: Sequence[Move], named: Sequence[str]) -> str:
+    """In GBNF. `named` are the names in the turn, each of which is called or only mentioned."""
+    calls = [f"call{n}" for n in range(len(moves))]
+    lookups = [call for call, move in zip(calls, moves, strict=True) if move.definition.lookup]
+    after = {
+        Kind.REQUEST: '" " calls',
+        Kind.LATER: '(" " call)?',
+        Kind.CORRECTION: '" " calls (" of " calls)?',
+        Kind.QUESTION: f'(" " ({" | ".join(lookups)}))?' if lookups else "",
+        Kind.REFUSAL: '(" " call)?',
+        Kind.UNDO: '(" " calls)?',
+    }
+    kinds = " | ".join(f'" {WORDS[kind]}" {after.get(kind, "")}' for kind in kinds_for(trigger))
+    # A model may well leave out the word for a request.
+    kinds += f' | " " ({" | ".join(calls)}) ("; " calls)?' if calls else ""
+    address = f'(" to " | " about ") ({" | ".join(map(as_text, named))})' if named else ""
+    rules = [
+        "root ::= label",  # llguidance cannot backtrack between the parts of the root
+        f'label ::= ({kinds}) {address} "\\n"',
+        f'calls ::= call ("; " "now "? call){{0,{MAX_ACTIONS}}}',
+        f"call ::= {' | '.join(calls if trigger.must_act else [*calls, 'made-up'])}",
+        *map(_call_rules, calls, moves),
+    ]
+    return "\n".join(rules) + _VALUES
+
+
+def schema(trigger: Trigger) -> Schema:
+    """For an engine that cannot continue a text. It is the same for every agent."""
+    kinds = [WORDS[kind] for kind in kinds_for(trigger)]
+    return closed_object({KIND: {"enum": kinds}, CALLS: {"type": "string"}})
+
+
+def _call_rules(rule: str, move: Move) -> str:
+    slots = list(slots_of(move.conceivable))
+    count = "count?" if all(slot.kind == "enum" for slot in slots) else ""
+    if not slots:
+        return f"{rule} ::= {as_text(f'{move.name}()')} {count}"
+    values = (f'{as_text(f"{key(slot.name)}=")} ({_value(slot)} | "?")' for slot in slots)
+    more = f'(", " {rule}-arg){{0,{len(slots) - 1}}}' if slots[1:] else ""
+    return (
+        f'{rule} ::= {as_text(f"{move.name}(")} ({rule}-arg {more})? ")" {count}\n'
+        f"{rule}-arg ::= {' | '.join(values)}"
+    )
+
+
+def _value(slot: Slot) -> str:
+    if slot.kind == "other" or slot.is_list:
+        return f"json{MAX_DEPTH}"
+    return {"number": "number", "boolean": "flag"}.get(slot.kind, "text | number")

@@ -1,0 +1,105 @@
+"""From a label to requests, by how sure the reader is and by what the character last asked."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from agent.characters.rules import Moves
+from agent.conversation.context import Context
+from agent.conversation.history import ActionCall, CallerTurn, Entry, GameEvent
+from agent.deciding import corrections
+from agent.deciding.check import Check
+from agent.deciding.labels import ACTING, parse
+from agent.deciding.plan import Call, Kind, Label, Request
+from agent.deciding.slots import flat, missing, slots_of
+from agent.engines.base import Token
+
+# Levels of the reader's confidence. Between them the character asks, and below them it only talks.
+ACT, ASK = 0.55, 0.3
+WANTING = (*ACTING, Kind.QUESTION, Kind.UNDO)
+
+
+def asked_for(label: Label) -> tuple[Call, ...]:
+    return tuple(call for call in label.calls if label.kind in WANTING and call.confidence >= ASK)
+
+
+def requests_in(
+    label: Label, context: Context, moves: Moves, check: Check
+) -> tuple[list[Request], Label]:
+    """And the label as it stays in the transcript, without what was dropped."""
+    trigger, label = context.trigger, _agreeing(label, context)
+    if label.kind is Kind.REFUSAL and (
+        doubted := corrections.regretted(label.calls, context, moves)
+    ):
+        return doubted, replace(label, kind=Kind.UNDO)
+    calls = label.calls if trigger.must_act else asked_for(label)
+    if label.kind in WANTING and label.calls and not calls:
+        talk = Kind.QUESTION if label.kind is Kind.QUESTION else Kind.REMARK
+        return [], Label(talk if trigger.from_caller else Kind.NOTHING, to=label.to)
+    # A yes then answers for the whole turn.
+    is_sure = trigger.must_act or all(c.confidence >= ACT for c in calls if c.name in moves.all)
+    if label.kind is Kind.UNDO:
+        undoing = corrections.undoing(calls, context, moves)
+        return [replace(each, is_sure=is_sure) for each in undoing], label
+    requests, left = [], []
+    sent = [each.action for each in _last_turn(context) if isinstance(each, ActionCall)]
+    for call in calls:
+        if not _may_lead_to(label.kind, call, context, moves):
+            left.append(call)
+            continue
+        request = replace(check.request(call, moves.all[call.name]), is_sure=is_sure)
+        # After a result or an answer, a model may write again what has just been done.
+        is_answer = context.pending and call is not calls[-1]
+        if request.action in sent and (is_answer or trigger.is_result):
+            continue
+        if is_sure or trigger.from_caller:
+            requests.append(_going_on(request, context, moves))
+            left.append(_as_call(request, moves))
+    if label.kind is Kind.CORRECTION and not _is_filling(context, moves):
+        requests = corrections.amending(requests, label.replaced, context, moves)
+    return requests, replace(label, calls=tuple(left)) if calls else label
+
+
+def _agreeing(label: Label, context: Context) -> Label:
+    """The calls that were asked about, written again, are a yes. They mean what they did then."""
+    turn = next(iter(_last_turn(context)), None)
+    if not (context.pending and turn and turn.label and label.kind in ACTING):
+        return label
+    earlier = parse([Token(turn.label)])
+    is_same = earlier.calls == label.calls and earlier.kind in (*ACTING, Kind.UNDO)
+    return replace(earlier, calls=label.calls) if is_same else label
+
+
+def _may_lead_to(kind: Kind, call: Call, context: Context, moves: Moves) -> bool:
+    if (move := moves.all.get(call.name)) is None:
+        return False
+    if isinstance(context.trigger.entry, GameEvent) and not context.trigger.must_act:
+        # Only a description can say that an event calls for it.
+        return not (move.definition.lookup or move.definition.examples)
+    return kind is not Kind.QUESTION or move.definition.lookup
+
+
+def _going_on(request: Request, context: Context, moves: Moves) -> Request:
+    """With the request that the character asked about."""
+    action, pending = request.action, context.pending
+    if not (pending and pending.name == action.name and not pending.undoes):
+        return request
+    is_same = not _is_filling(context, moves) and pending.args | action.args == pending.args
+    action = replace(action, amends=pending.amends)
+    return replace(request, action=action, is_confirmed=is_same and request.is_sure)
+
+
+def _is_filling(context: Context, moves: Moves) -> bool:
+    return bool((pending := context.pending) and missing(moves.all[pending.name], pending.args))
+
+
+def _as_call(request: Request, moves: Moves) -> Call:
+    action = request.action
+    slots = list(slots_of(moves.all[action.name].conceivable))
+    values = dict.fromkeys(slot.name for slot in slots if slot.required) | flat(action.args, slots)
+    return Call(action.name, values, request.times if request.is_counted else None)
+
+
+def _last_turn(context: Context) -> tuple[Entry, ...]:
+    turns = [at for at, entry in enumerate(context.history) if isinstance(entry, CallerTurn)]
+    return context.history[max(turns, default=0) :]
