@@ -44,9 +44,9 @@ class Script:
     def authored(self, line: str, action: ActionDefinition, args: dict[str, Any]) -> Line:
         return Line(fill(line, action.with_defaults(args)), self.authored_in)
 
-    def default(self, key: str) -> Line:
+    def default(self, key: str, **values: Any) -> Line:
         language = self.language if self.language in DEFAULTS else "en"
-        return Line(DEFAULTS[language][key], language)
+        return Line(fill(DEFAULTS[language][key], values), language)
 
     def fallback(self, line: str | None) -> Line:
         return Line(line, self.authored_in) if line else self.default("fallback")

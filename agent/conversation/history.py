@@ -15,7 +15,7 @@ MAX_EVENT_CHARS = 800  # in a row, in a prompt. A CPU reads them in about eight 
 
 @dataclass(frozen=True)
 class Shown:
-    """What went with a line when it was read. It is shown again, so the reader's text only grows."""
+    """What went with a line when it was read. It is shown again, so the text only grows."""
 
     state: dict[str, Any]
     notes: tuple[str, ...] = ()

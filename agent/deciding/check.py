@@ -54,7 +54,7 @@ class Check:
                 absent = (
                     w for w, fit in fits.items() if not fit and self._is_unknown(w, slot, move)
                 )
-                options[slot.name] = [each for fit in fits.values() for each in fit]
+                options[slot.name] = [each for fit in fits.values() if fit[1:] for each in fit]
                 unknown = next(absent, "")[:MAX_NAME_CHARS] or unknown
                 matched = [fit[0] for fit in fits.values() if len(fit) == 1]
                 kept = [each for each in matched if self._is_meant(each, slot, probability or 1)]

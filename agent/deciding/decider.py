@@ -11,13 +11,13 @@ from agent.characters.scripted import Script, cue
 from agent.conversation.context import Context
 from agent.conversation.history import GameEvent, Shown
 from agent.deciding.check import Check
-from agent.deciding.fast_path import plain_calls
-from agent.deciding.labels import ACTING, label_text
+from agent.deciding.fast_path import named_values, plain_calls
+from agent.deciding.labels import label_text
 from agent.deciding.plan import Kind, Label, Plan, Reading, Request
 from agent.deciding.reader import Reader
 from agent.deciding.requests import ACT, requests_in
 from agent.deciding.review import review
-from agent.deciding.slots import missing
+from agent.deciding.slots import lacks_values
 from agent.engines.base import ChatModel, SentenceEncoder
 from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import ms_since, now
@@ -82,7 +82,7 @@ def _planned(reading: Reading, context: Context, moves: Moves, script: Script) -
     }
     return replace(
         plan,
-        is_plain=reading.is_plain and bool(requests),
+        is_plain=bool(requests) and (reading.is_plain or _says_it_all(left, context, moves)),
         label=label_text(left),
         shown=reading.shown,
         kind=Kind.EVENT if isinstance(context.trigger.entry, GameEvent) else left.kind,
@@ -91,12 +91,22 @@ def _planned(reading: Reading, context: Context, moves: Moves, script: Script) -
     )
 
 
+def _says_it_all(label: Label, context: Context, moves: Moves) -> bool:
+    """One call, with several values that are just those which the turn names."""
+    if not (label.kind is Kind.REQUEST and len(label.calls) == 1 and context.trigger.from_caller):
+        return False
+    (call,), text = label.calls, context.trigger.text
+    return len(call.values) > 1 and call.values == named_values(
+        text, moves.all[call.name], context.language
+    )
+
+
 def _without_request(label: Label, context: Context, moves: Moves) -> Plan:
     kind, pending = label.kind, context.pending
-    if kind is Kind.QUESTION and pending and missing(moves.all[pending.name], pending.args):
+    if kind is Kind.QUESTION and lacks_values(context):
         return Plan(unfinished=pending)  # it outlasts a question on the side
     if kind in (Kind.REFUSAL, Kind.LATER):  # of no action, it is only talk, and wants an answer
         is_told = bool(pending) or any(call.name in moves.all for call in label.calls)
     else:
-        is_told = kind in (*ACTING, Kind.UNDO) and context.trigger.from_caller
+        is_told = kind in (Kind.REQUEST, Kind.CORRECTION, Kind.UNDO) and context.trigger.from_caller
     return Plan(lines=(cue(kind),) if is_told else ())

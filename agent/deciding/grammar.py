@@ -11,10 +11,10 @@ from agent.characters.definition import MAX_ACTIONS
 from agent.characters.rules import Move, closed_object
 from agent.characters.schemas import Schema
 from agent.characters.state import as_text
-from agent.conversation.context import Trigger
+from agent.conversation.context import Context
 from agent.deciding.labels import WORDS, key
 from agent.deciding.plan import Kind
-from agent.deciding.slots import Slot, slots_of
+from agent.deciding.slots import Slot, lacks_values, slots_of
 
 KIND, CALLS = "kind", "calls"
 MAX_DEPTH = 4  # of a value that is a list or an object
@@ -33,15 +33,18 @@ json0 ::= text | number | flag | "null"
 )
 
 
-def kinds_for(trigger: Trigger) -> list[Kind]:
+def kinds_for(context: Context) -> list[Kind]:
+    trigger = context.trigger
     if trigger.must_act:
         return [Kind.REQUEST]
     if trigger.from_caller:
-        return [kind for kind in WORDS if kind is not Kind.NOTHING]
+        is_asked = context.pending and not lacks_values(context)
+        barred = (Kind.NOTHING,) if is_asked else (Kind.NOTHING, Kind.CONSENT)
+        return [kind for kind in WORDS if kind not in barred]
     return [Kind.REQUEST, Kind.NOTHING]
 
 
-def grammar(trigger: Trigger, moves: Sequence[Move], named: Sequence[str]) -> str:
+def grammar(context: Context, moves: Sequence[Move], named: Sequence[str]) -> str:
     """In GBNF. `named` are the names in the turn, each of which is called or only mentioned."""
     calls = [f"call{n}" for n in range(len(moves))]
     lookups = [call for call, move in zip(calls, moves, strict=True) if move.definition.lookup]
@@ -53,7 +56,7 @@ def grammar(trigger: Trigger, moves: Sequence[Move], named: Sequence[str]) -> st
         Kind.REFUSAL: '(" " call)?',
         Kind.UNDO: '(" " calls)?',
     }
-    kinds = " | ".join(f'" {WORDS[kind]}" {after.get(kind, "")}' for kind in kinds_for(trigger))
+    kinds = " | ".join(f'" {WORDS[kind]}" {after.get(kind, "")}' for kind in kinds_for(context))
     # A model may well leave out the word for a request.
     kinds += f' | " " ({" | ".join(calls)}) ("; " calls)?' if calls else ""
     address = f'(" to " | " about ") ({" | ".join(map(as_text, named))})' if named else ""
@@ -61,15 +64,15 @@ def grammar(trigger: Trigger, moves: Sequence[Move], named: Sequence[str]) -> st
         "root ::= label",  # llguidance cannot backtrack between the parts of the root
         f'label ::= ({kinds}) {address} "\\n"',
         f'calls ::= call ("; " "now "? call){{0,{MAX_ACTIONS}}}',
-        f"call ::= {' | '.join(calls if trigger.must_act else [*calls, 'made-up'])}",
+        f"call ::= {' | '.join(calls if context.trigger.must_act else [*calls, 'made-up'])}",
         *map(_call_rules, calls, moves),
     ]
     return "\n".join(rules) + _VALUES
 
 
-def schema(trigger: Trigger) -> Schema:
+def schema(context: Context) -> Schema:
     """For an engine that cannot continue a text. It is the same for every agent."""
-    kinds = [WORDS[kind] for kind in kinds_for(trigger)]
+    kinds = [WORDS[kind] for kind in kinds_for(context)]
     return closed_object({KIND: {"enum": kinds}, CALLS: {"type": "string"}})
 
 

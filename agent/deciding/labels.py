@@ -24,10 +24,11 @@ WORDS = {
     Kind.REFUSAL: "not",
     Kind.CORRECTION: "instead",
     Kind.UNDO: "cancel",
+    Kind.CONSENT: "yes",
     Kind.NOTHING: "nothing",
 }
 _KINDS = {word: kind for kind, word in WORDS.items()}
-ACTING = (Kind.REQUEST, Kind.CORRECTION)
+ACTING = (Kind.REQUEST, Kind.CORRECTION, Kind.CONSENT)
 
 _KIND = regex.compile(r"\s*(\L<words>(?![\w(])|)", words=list(_KINDS))
 _ADDRESS = regex.compile(r"(?<=^\s*\w+|[)\d]) +(?P<how>to|about) (?P<name>[^()\n]+)\s*$")
@@ -82,7 +83,7 @@ def parse(tokens: Sequence[Token], names: Collection[str] = ()) -> Label:
         call = Call(named["name"], values, times, confidence, known)
         (replaced if replaced or named["old"] else calls).append(call)
     called = {address["how"]: address["name"].strip()} if address else {}
-    return Label(kind, tuple(calls), tuple(replaced), **called)
+    return Label(kind, tuple(calls), tuple(replaced), confidence=certainty, **called)
 
 
 def _value(text: str, at: int) -> tuple[Any, int]:

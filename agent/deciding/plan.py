@@ -21,6 +21,7 @@ class Kind(StrEnum):
     LATER = "later"
     CORRECTION = "correction"
     UNDO = "undo"
+    CONSENT = "consent"  # to what the character has just asked
     NOTHING = "nothing"  # follows from an event or a result
     EVENT = "event"  # in the trace, for the game's turn
 
@@ -44,6 +45,7 @@ class Label:
     replaced: tuple[Call, ...] = ()  # by a correction
     to: str | None = None  # the name that is called, in a scene
     about: str | None = None  # or else one that is only mentioned
+    confidence: float = field(default=1, compare=False)  # in its kind
 
 
 @dataclass(frozen=True)

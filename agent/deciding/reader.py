@@ -31,8 +31,8 @@ from agent.runtime.scheduler import Ticket
 
 CHARS_PER_TOKEN = 2.8  # a guess: a text that proves too long is made shorter
 IN_JSON = (
-    f'Write the label of the last line as JSON. "{KIND}" is its first word, and "{CALLS}" is '
-    "the rest of it, if there is any."
+    'Write the label of the last line as JSON. "kind" is its first word, and "calls" is the rest '
+    'of it, as in {"kind": "now", "calls": "hire()"} or {"kind": "chat", "calls": ""}.'
 )
 
 
@@ -94,12 +94,12 @@ class Reader:
     ) -> list[Token]:
         if isinstance(self._llm, CompletionModel):
             rules, drafts = await asyncio.to_thread(
-                lambda: (grammar(context.trigger, moves, named), _drafts(context, moves))
+                lambda: (grammar(context, moves, named), _drafts(context, moves))
             )
             return await self._llm.complete(
                 f"{head}\n{conversation}{PROMPT}", rules, ticket, drafts
             )
-        wanted = schema(context.trigger)
+        wanted = await asyncio.to_thread(schema, context)
         if named:
             conversation += (
                 f'\n(End the label with "to" or "about", and one of: {", ".join(named)})'

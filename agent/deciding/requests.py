@@ -11,7 +11,7 @@ from agent.deciding import corrections
 from agent.deciding.check import Check
 from agent.deciding.labels import ACTING, parse
 from agent.deciding.plan import Call, Kind, Label, Request
-from agent.deciding.slots import flat, missing, slots_of
+from agent.deciding.slots import flat, lacks_values, slots_of
 from agent.engines.base import Token
 
 # Levels of the reader's confidence. Between them the character asks, and below them it only talks.
@@ -32,12 +32,15 @@ def requests_in(
         doubted := corrections.regretted(label.calls, context, moves)
     ):
         return doubted, replace(label, kind=Kind.UNDO)
+    if label.kind in (Kind.REMARK, Kind.NOTHING):
+        return [], replace(label, calls=())
     calls = label.calls if trigger.must_act else asked_for(label)
-    if label.kind in WANTING and label.calls and not calls:
+    if label.kind in WANTING and not calls and (label.calls or label.confidence < ASK):
         talk = Kind.QUESTION if label.kind is Kind.QUESTION else Kind.REMARK
         return [], Label(talk if trigger.from_caller else Kind.NOTHING, to=label.to)
     # A yes then answers for the whole turn.
-    is_sure = trigger.must_act or all(c.confidence >= ACT for c in calls if c.name in moves.all)
+    confidences = [label.confidence, *(c.confidence for c in calls if c.name in moves.all)]
+    is_sure = trigger.must_act or min(confidences) >= ACT
     if label.kind is Kind.UNDO:
         undoing = corrections.undoing(calls, context, moves)
         return [replace(each, is_sure=is_sure) for each in undoing], label
@@ -49,25 +52,29 @@ def requests_in(
             continue
         request = replace(check.request(call, moves.all[call.name]), is_sure=is_sure)
         # After a result or an answer, a model may write again what has just been done.
-        is_answer = context.pending and call is not calls[-1]
-        if request.action in sent and (is_answer or trigger.is_result):
+        if request.action in sent and ((context.pending and calls[1:]) or trigger.is_result):
+            sent.remove(request.action)
             continue
         if is_sure or trigger.from_caller:
-            requests.append(_going_on(request, context, moves))
+            requests.append(_going_on(request, context))
             left.append(_as_call(request, moves))
-    if label.kind is Kind.CORRECTION and not _is_filling(context, moves):
+    if label.kind is Kind.CORRECTION and not lacks_values(context):
         requests = corrections.amending(requests, label.replaced, context, moves)
     return requests, replace(label, calls=tuple(left)) if calls else label
 
 
 def _agreeing(label: Label, context: Context) -> Label:
-    """The calls that were asked about, written again, are a yes. They mean what they did then."""
-    turn = next(iter(_last_turn(context)), None)
-    if not (context.pending and turn and turn.label and label.kind in ACTING):
+    """A yes, or the same calls written again, stands for the label that was asked about."""
+    if not ((pending := context.pending) and label.kind in ACTING):
         return label
-    earlier = parse([Token(turn.label)])
-    is_same = earlier.calls == label.calls and earlier.kind in (*ACTING, Kind.UNDO)
-    return replace(earlier, calls=label.calls) if is_same else label
+    written = "".join(each.label for each in _last_turn(context)[:1])
+    unlabelled = Label(Kind.REQUEST, (Call(pending.name, pending.args),))
+    asked = parse([Token(written)]) if written else unlabelled
+    if label.kind is not Kind.CONSENT and asked.calls != label.calls:
+        return label
+    confidence = min((call.confidence for call in label.calls), default=label.confidence)
+    calls = tuple(replace(call, confidence=confidence) for call in asked.calls)
+    return replace(asked, calls=calls, confidence=confidence)
 
 
 def _may_lead_to(kind: Kind, call: Call, context: Context, moves: Moves) -> bool:
@@ -79,18 +86,14 @@ def _may_lead_to(kind: Kind, call: Call, context: Context, moves: Moves) -> bool
     return kind is not Kind.QUESTION or move.definition.lookup
 
 
-def _going_on(request: Request, context: Context, moves: Moves) -> Request:
+def _going_on(request: Request, context: Context) -> Request:
     """With the request that the character asked about."""
     action, pending = request.action, context.pending
     if not (pending and pending.name == action.name and not pending.undoes):
         return request
-    is_same = not _is_filling(context, moves) and pending.args | action.args == pending.args
+    is_same = not lacks_values(context) and pending.args | action.args == pending.args
     action = replace(action, amends=pending.amends)
     return replace(request, action=action, is_confirmed=is_same and request.is_sure)
-
-
-def _is_filling(context: Context, moves: Moves) -> bool:
-    return bool((pending := context.pending) and missing(moves.all[pending.name], pending.args))
 
 
 def _as_call(request: Request, moves: Moves) -> Call:

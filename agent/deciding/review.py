@@ -61,13 +61,17 @@ def review(requests: list[Request], context: Context, moves: Moves, script: Scri
                 reasons[move.name] = "The reply already has max_actions actions."
     reasons |= {each.name: "The reader is not sure that it was asked for." for each in doubted}
     if doubted and not question:
-        question, unfinished = _whether(doubted), doubted[0]
+        question, unfinished = _whether(doubted, script), doubted[0]
     said = (*dict.fromkeys(lines), *filter(None, [question]))
     return Plan(tuple(actions), said, unfinished, tuple(refused), reasons=reasons)
 
 
-def _whether(actions: list[Action]) -> Cue:
-    deeds = Counter(f"{'take back ' * bool(a.undoes)}{spoken_action(a)}" for a in actions)
+def _whether(actions: list[Action], script: Script) -> Line | Cue:
+    """Asked to word a question about taking a thing back, a model offers the thing."""
+    deeds = Counter(spoken_action(each) for each in actions if not each.undoes)
+    if not deeds:
+        things = dict.fromkeys(spoken([*each.args.values()] or each.name) for each in actions)
+        return script.default("unsure_undo", things=", ".join(things))
     counted = [deed if times == 1 else f"{deed}, {times} times" for deed, times in deeds.items()]
     return cue("unsure", deed="; ".join(counted))
 

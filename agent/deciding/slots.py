@@ -12,6 +12,7 @@ import regex
 
 from agent.characters.rules import Move
 from agent.characters.schemas import Schema
+from agent.conversation.context import Context
 from agent.deciding.values.dates import unit_of
 from agent.text.words import folded_words
 
@@ -87,6 +88,12 @@ def slots_of(schema: Schema, path: tuple[str, ...] = (), required: bool = True) 
 def missing(move: Move, args: dict[str, Any]) -> list[Slot]:
     slots = list(slots_of(move.conceivable))
     return [slot for slot in slots if slot.required and slot.name not in flat(args, slots)]
+
+
+def lacks_values(context: Context) -> bool:
+    """Whether the character has just asked for one. Not for the event loop."""
+    pending, moves = context.pending, context.rules.moves(context.state)
+    return bool(pending and missing(moves.all[pending.name], pending.args))
 
 
 def flat(args: dict[str, Any], slots: Iterable[Slot]) -> dict[str, Any]:

@@ -10,10 +10,10 @@ from itertools import islice
 from typing import Any
 
 from agent.characters.definition import AgentDefinition
-from agent.characters.rules import Rules
+from agent.characters.rules import Moves, Rules
 from agent.conversation.context import Cast, Context, Trigger
 from agent.conversation.history import CallerTurn
-from agent.deciding.fast_path import begun_call
+from agent.deciding.fast_path import begun_call, named_values
 from agent.engines.base import Message, PlainChatModel
 from agent.errors import NamedError
 from agent.recall.memories import name_prompt
@@ -32,13 +32,23 @@ async def prefill(stack: Stack, context: Context, ticket: Ticket) -> None:
     moves, llm = await context.moves(), stack.llm
     plain = isinstance(llm, PlainChatModel)
     text = context.trigger.text
-    begun = await asyncio.to_thread(begun_call, context, list(moves.all.values()))
-    lacks_line = begun and moves.all[begun.name].definition.say is None
+    begun, lacks_line = await asyncio.to_thread(_expected, context, moves)
+    if not begun:
+        await stack.decider.prepare(context, ticket)
     if lacks_line or (moves.all and not text):
         await llm.prefill(cue_prompt.messages(context, [granted(text)], plain=plain), ticket)
     if not begun:
-        await stack.decider.prepare(context, ticket)
         await prefill_speaker(stack, context, ticket)
+
+
+def _expected(context: Context, moves: Moves) -> tuple[bool, bool]:
+    """Whether the turn looks plain so far, and like an order that has no written line."""
+    if call := begun_call(context, list(moves.all.values())):
+        return True, moves.all[call.name].definition.say is None
+    unwritten = (move for move in moves.all.values() if move.definition.say is None)
+    return False, any(
+        named_values(context.trigger.text, each, context.language) for each in unwritten
+    )
 
 
 async def prefill_speaker(stack: Stack, context: Context, ticket: Ticket) -> None:

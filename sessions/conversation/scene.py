@@ -108,7 +108,7 @@ class Scene:
         called += [heard[label.to]] if label.to in heard else []
         able = [
             each
-            for call in asked_for(label)
+            for call in (label.calls if label.kind is Kind.LATER else asked_for(label))
             for each in (floor, *turn.present)
             if call.name in each.rules.character.actions
         ]

@@ -119,8 +119,14 @@ def test_confidence_says_whether_it_acts_asks_or_talks(label, outcome):
 def test_a_yes_sends_all_that_was_asked_about_and_a_no_nothing(before, unsure, yes, changes):
     turns = [*before, ("Well, two, or whatever you think.", unsure)]
     assert not plan(TAVERN, *turns).actions
-    assert " ".join(map(shown, plan(TAVERN, *turns, ("Yes.", yes)).actions)) == changes
+    for label in ("yes", yes):
+        assert " ".join(map(shown, plan(TAVERN, *turns, ("Yes.", label)).actions)) == changes
+    assert not plan(TAVERN, *turns, ("Maybe.", "yes~0.4")).actions
     assert not plan(TAVERN, *turns, ("No.", f"not {ALE}")).actions
+
+
+def test_a_question_about_taking_back_is_a_written_line():
+    assert said(plan(TAVERN, TWO_ALES, ("Forget it.", f"not {ALE}"))) == "Shall I cancel the ale?"
 
 
 def test_an_engine_without_probabilities_is_sure_but_may_not_invent_a_text():
@@ -139,6 +145,7 @@ def test_an_engine_without_probabilities_is_sure_but_may_not_invent_a_text():
         (TAVERN, ("I'd like a roast goose.", 'now sell(item="roast goose")'), 'no "roast goose"'),
         (SHOP, ("Give me the silver sword.", 'now sell(item="silver sword")'), 'no "silver sword"'),
         (TAVERN, ("Bring me a drink.", 'now sell(item="drink")'), "Ask which"),
+        (TAVERN, ("Bring me something.", 'now sell(item="ale~0.3")'), "ale, mead, stew or bread"),
         (SHOP, ("The iron one.", 'now sell(item="iron")'), "iron sword or iron shield"),
         (TAVERN, "I'll have eleven ale.", "Ask how many"),
         (SMITHY, "I'll take ten red potions.", "You can't pay for 10 of those."),
@@ -225,8 +232,13 @@ def test_a_request_is_filled_in_any_order_and_outlasts_a_question():
 
 
 def test_an_answer_does_not_send_again_what_was_done_beside_the_question():
-    turns = ("Stew and a drink.", f"now {STEW}; sell(item=?)"), ("Ale.", f"now {STEW}; {ALE}")
-    assert plan(TAVERN, *turns).actions == sell("ale")
+    first = ("Stew and a drink.", f"now {STEW}; sell(item=?)")
+    for label in (f"now {STEW}; {ALE}", f"now {ALE}; {STEW}"):
+        assert plan(TAVERN, first, ("Ale.", label)).actions == sell("ale")
+    assert plan(TAVERN, first, ("More stew.", f"now {STEW}")).actions == sell("stew")
+    agent = agent_with(wave={}, fire={"confirm": "Really?"}).model_copy(update={"max_actions": 2})
+    turns = ("Shoot, and wave at them.", "now fire(); wave()"), ("Yes.", "yes")
+    assert plan(agent, *turns).actions == (Action("fire", {}),)
 
 
 def shown(action):
@@ -252,6 +264,8 @@ def shown(action):
         ([TWO_ALES, ("Cancel one.", f"cancel {ALE} x1")], ["undo 0.1"]),
         ([AN_ALE, ("Cancel the mead.", f"cancel {MEAD}")], []),
         ([AN_ALE, CANCEL, CANCEL], []),
+        ([AN_ALE, ("Hm.", "cancel~0.4")], []),
+        ([AN_ALE, ("Hm.", "cancel~0.4"), ("Yes.", "yes")], ["undo 0.0"]),
         ([AN_ALE, "The wine, please.", CANCEL], []),
         ([AN_ALE, "The wine, please.", ("Mead, then.", f"instead {MEAD}")], ["mead"]),
         (["A stew, please.", ("An ale. No, scratch that.", f"not {ALE}")], []),
@@ -274,6 +288,7 @@ def test_a_confirmation_needs_a_sure_yes_on_the_next_turn():
     for answer in (
         ("Okay, no, don't do it.", f"not {call}"),
         ("Hm, I suppose.", f"now~0.5 {call}"),
+        ("Hm, I suppose.", "yes~0.5"),
         ("Well, I wonder.", "chat"),
         ("No, 4822.", "instead cancel_booking(number=4822)"),
     ):

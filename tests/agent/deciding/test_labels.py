@@ -7,7 +7,7 @@ from llguidance import LLMatcher, LLTokenizer
 from llguidance.gbnf_to_lark import gbnf_to_lark
 
 from agent.characters.rules import Rules
-from agent.conversation.context import Trigger
+from agent.conversation.context import Context, Trigger
 from agent.conversation.history import CallerTurn, GameEvent
 from agent.deciding.grammar import grammar
 from agent.deciding.labels import WORDS, label_text, parse
@@ -67,6 +67,7 @@ AGENT = agent_with(
         (f'now sell it(item="{"long " * 200}")', {}, True),
         ("check()", {}, True),
         ("now sing()", {}, True),
+        ("yes", {}, False),
         ("question check()", {}, True),
         ("question send()", {}, False),
         ("now sell it(colour=1)", {}, False),
@@ -80,7 +81,8 @@ AGENT = agent_with(
 )
 def test_the_grammar_holds_what_could_be_asked_for(text, how, is_allowed):
     trigger = Trigger(how.get("entry", CallerTurn("")), True, how.get("must_act", False))
-    source = grammar(trigger, list(Rules(AGENT).moves({}).all.values()), how.get("named", ()))
+    context = Context(rules := Rules(AGENT), (), {}, trigger)
+    source = grammar(context, list(rules.moves({}).all.values()), how.get("named", ()))
     matcher = LLMatcher(LLTokenizer("byte"), gbnf_to_lark(source), log_level=0)
     assert not matcher.is_error()
     assert matcher.consume_tokens(list(f" {text}\n".encode())) == is_allowed

@@ -129,7 +129,7 @@ async def test_drafts_change_nothing_but_the_number_of_steps(model, monkeypatch)
 
 async def test_a_line_that_does_not_end_is_cut_off_and_not_returned(model):
     with pytest.raises(CutOff):
-        await model.complete("Go:", 'root ::= line\nline ::= "\\t1"{900} "\\n"', Ticket("a"))
+        await model.complete("Go:", 'root ::= line\nline ::= [0-9]{900} "\\n"', Ticket("a"))
 
 
 async def test_a_value_from_the_state_that_would_crash_the_grammar_is_refused(model):
