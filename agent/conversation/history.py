@@ -18,7 +18,8 @@ class Shown:
     """What went with a line when it was read. It is shown again, so the text only grows."""
 
     state: dict[str, Any]
-    notes: tuple[str, ...] = ()
+    before: str = ""  # notes on either side of it
+    after: str = ""
 
 
 @dataclass(frozen=True)

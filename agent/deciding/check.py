@@ -16,7 +16,7 @@ from agent.deciding.labels import COUNT, key
 from agent.deciding.plan import Call, Request
 from agent.deciding.slots import Slot, flat, missing, nested, slots_of
 from agent.deciding.values.dates import read_dates
-from agent.deciding.values.mentions import find, sounding_like
+from agent.deciding.values.mentions import consonants, find, sounding_like
 from agent.deciding.values.numbers import read_numbers, whole
 from agent.text.names import MAX_NAME_CHARS
 from agent.text.words import folded_words, found_in
@@ -50,7 +50,9 @@ class Check:
                 continue
             probability = call.probabilities.get(key(slot.name))
             if slot.kind == "enum":
-                fits = {spoken(each): matching(each, slot) for each in _items(written, slot)}
+                fits = {
+                    spoken(each): matching(each, slot, self._text) for each in _items(written, slot)
+                }
                 absent = (
                     w for w, fit in fits.items() if not fit and self._is_unknown(w, slot, move)
                 )
@@ -71,15 +73,15 @@ class Check:
             else:
                 values[slot.name] = value
         has_count = any(slot.is_count and slot.name in values for slot in slots)
-        times = call.times if call.times and not has_count and self._is_counted(call) else None
-        action = Action(move.name, nested(values, slots))
-        return Request(action, times or 1, bool(times), unknown=unknown, options=options)
+        belief = 0 if has_count else self._belief_in_count(call)
+        times = call.times if belief >= LIKELY else None
+        action, is_sure = Action(move.name, nested(values, slots)), not times or belief >= SURE
+        return Request(action, times or 1, bool(times), is_sure, unknown=unknown, options=options)
 
-    def _is_counted(self, call: Call) -> bool:
-        said = self._numbers(self._talk if self._context.pending else self._text)
-        return call.times in said or (
-            call.times != 1 and call.probabilities.get(COUNT, 0) >= LIKELY
-        )
+    def _belief_in_count(self, call: Call) -> float:
+        if call.times in self._numbers(self._talk if self._context.pending else self._text):
+            return 1
+        return 0 if call.times == 1 else call.probabilities.get(COUNT, 0)
 
     def _is_unknown(self, written: Any, slot: Slot, move: Move) -> bool:
         """The caller named a thing that is not listed, and not only its sort, as in "a drink"."""
@@ -120,14 +122,16 @@ class Check:
         named, moment = read_dates(talk, self._language, date.today()), parse(str(written))
         hours = {*self._numbers(talk), *(each.hour for each in named if isinstance(each, time))}
         has_hour = slot.kind == "date" or moment.hour % 12 in {hour % 12 for hour in hours}
-        return has_hour and (slot.kind != "date" or moment.date() in named)
+        days = [each for each in named if isinstance(each, date)]
+        days = days or ([date.today()] if slot.kind == "date-time" else [])
+        return has_hour and (slot.kind == "time" or moment.date() in days)
 
     def _numbers(self, text: str) -> set[float]:
         readings = (read_numbers(text, self._language, join_digits=each) for each in (True, False))
         return {number.value for numbers in readings for number in numbers}
 
 
-def matching(written: Any, slot: Slot) -> list[Any]:
+def matching(written: Any, slot: Slot, heard: str = "") -> list[Any]:
     """The listed values that this is a spelling of, or a part of."""
     text = spoken(written)
     if same := [each for each in slot.values if folded_words(str(each)) == folded_words(text)]:
@@ -135,7 +139,16 @@ def matching(written: Any, slot: Slot) -> list[Any]:
     # A "silver sword" is no "iron sword", though a "sword" may be.
     found = [m for m in find(text, slot.values) if not m.partial or m.end - m.start == len(text)]
     names = [each for each in slot.values if isinstance(each, str)]
-    return list(dict.fromkeys(each.value for each in found)) or sounding_like(text, names)
+    # A recogniser may make several words of a name, of which the reader copies one.
+    sound = consonants(folded_words(text))
+    wider = (
+        n for n in sounding_like(heard, names) if sound and sound in consonants(folded_words(n))
+    )
+    return (
+        list(dict.fromkeys(each.value for each in found))
+        or sounding_like(text, names)
+        or list(wider)
+    )
 
 
 def _items(written: Any, slot: Slot) -> list[Any]:

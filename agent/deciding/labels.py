@@ -81,7 +81,8 @@ def parse(tokens: Sequence[Token], names: Collection[str] = ()) -> Label:
         probabilities[COUNT], at = scores.of(at, end.end()), end.end()
         known = {name: each for name, each in probabilities.items() if each is not None}
         call = Call(named["name"], values, times, confidence, known)
-        (replaced if replaced or named["old"] else calls).append(call)
+        if call.name in names or call.name not in _KINDS:  # not another label, begun in this one
+            (replaced if replaced or named["old"] else calls).append(call)
     called = {address["how"]: address["name"].strip()} if address else {}
     return Label(kind, tuple(calls), tuple(replaced), confidence=certainty, **called)
 

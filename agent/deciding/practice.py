@@ -23,23 +23,29 @@ MAX_EXAMPLE_CHARS = 120
 
 def practice(moves: Sequence[Move], language: str) -> str:
     """A turn of the template is left out if the agent has nothing to fill it with."""
+    if not moves:
+        return ""
     own = [list(islice(_examples(move, language), 3)) for move in moves]
-    examples = list(filter(None, chain(*zip_longest(*own)))) or list(map(_vague, moves))
+    examples = list(filter(None, chain(*zip_longest(*own))))
+    examples = examples or [(f"I need you to {words}", call) for words, call in map(_bare, moves)]
+    slots = {move.name: list(slots_of(move.conceivable)) for move in moves}
+    turns = dict(zip("abc", cycle(examples)))
+    turns["bare"] = max(map(_bare, moves), key=lambda each: bool(each[1].values))
+    # An action that takes a time, or may hold one in a text, is rightly asked for in advance.
+    for example in reversed(examples):
+        if all(slot.kind == "enum" for slot in slots[example[1].name]):
+            turns["timeless"] = example
+    turns["last"] = (_, first) = turns["a"]
+    for slot in (s for s in slots[first.name] if s.name in first.values and not s.is_list):
+        for value in [each for each in slot.values[:2] if each != first.values[slot.name]][:1]:
+            other = replace(first, values=first.values | {slot.name: value})
+            turns["other"] = turns["last"] = (str(value), other)
     fields: dict[str, str] = {}
-    for name, (text, call) in zip("abc", cycle(examples)):
+    for name, (text, call) in turns.items():
         text = one_line(text).rstrip(".!?")
         lower = text if text.startswith(("I ", "I'")) else text[:1].lower() + text[1:]
         fields |= {name.upper(): text, name: lower, f"call_{name}": call_text(call)}
-    if needy := [move for move in moves if _vague(move)[1].values]:
-        fields["vague"], fields["call_vague"] = _vague(needy[0])[0], call_text(_vague(needy[0])[1])
-    first = examples[0][1] if examples else Call("")
-    slots = (s for move in moves if move.name == first.name for s in slots_of(move.conceivable))
-    for slot in (each for each in slots if each.name in first.values and not each.is_list):
-        for value in [each for each in slot.values[:2] if each != first.values[slot.name]][:1]:
-            other = replace(first, values=first.values | {slot.name: value})
-            fields |= {"other": one_line(str(value)), "call_other": call_text(other)}
-    fields.setdefault("call_last", fields.get("call_other") or fields.get("call_a", ""))
-    return "\n".join(_filled(fields)) if examples else ""
+    return "\n".join(_filled(fields))
 
 
 def _filled(fields: dict[str, str]) -> Iterator[str]:
@@ -59,8 +65,7 @@ def _examples(move: Move, language: str) -> Iterator[tuple[str, Call]]:
             yield text, Call(move.name, given)
 
 
-def _vague(move: Move) -> tuple[str, Call]:
-    """A request that gives none of the values."""
+def _bare(move: Move) -> tuple[str, Call]:
+    """Its name in words, which give none of its values."""
     needed = (slot.name for slot in slots_of(move.conceivable) if slot.required)
-    words = " ".join(folded_words(move.name))
-    return f"I need you to {words}.", Call(move.name, dict.fromkeys(needed))
+    return " ".join(folded_words(move.name)), Call(move.name, dict.fromkeys(needed))

@@ -9,7 +9,7 @@ from agent.conversation.context import Context
 from agent.conversation.history import ActionCall, CallerTurn, Entry, GameEvent
 from agent.deciding import corrections
 from agent.deciding.check import Check
-from agent.deciding.labels import ACTING, parse
+from agent.deciding.labels import ACTING, COUNT, parse
 from agent.deciding.plan import Call, Kind, Label, Request
 from agent.deciding.slots import flat, lacks_values, slots_of
 from agent.engines.base import Token
@@ -50,14 +50,19 @@ def requests_in(
         if not _may_lead_to(label.kind, call, context, moves):
             left.append(call)
             continue
-        request = replace(check.request(call, moves.all[call.name]), is_sure=is_sure)
+        if any(each.times and each == replace(call, times=each.times) for each in left):
+            continue  # its count has been given
+        request = check.request(call, moves.all[call.name])
         # After a result or an answer, a model may write again what has just been done.
         if request.action in sent and ((context.pending and calls[1:]) or trigger.is_result):
             sent.remove(request.action)
             continue
-        if is_sure or trigger.from_caller:
-            requests.append(_going_on(request, context))
-            left.append(_as_call(request, moves))
+        is_sure &= request.is_sure
+        requests.append(request)
+        left.append(_as_call(request, moves))
+    if not (is_sure or trigger.from_caller):  # there is nobody to ask
+        return [], Label(Kind.NOTHING)
+    requests = [_going_on(replace(each, is_sure=is_sure), context) for each in requests]
     if label.kind is Kind.CORRECTION and not lacks_values(context):
         requests = corrections.amending(requests, label.replaced, context, moves)
     return requests, replace(label, calls=tuple(left)) if calls else label
@@ -73,8 +78,14 @@ def _agreeing(label: Label, context: Context) -> Label:
     if label.kind is not Kind.CONSENT and asked.calls != label.calls:
         return label
     confidence = min((call.confidence for call in label.calls), default=label.confidence)
-    calls = tuple(replace(call, confidence=confidence) for call in asked.calls)
+    calls = tuple(
+        replace(call, confidence=confidence, probabilities=_agreed(call)) for call in asked.calls
+    )
     return replace(asked, calls=calls, confidence=confidence)
+
+
+def _agreed(call: Call) -> dict[str, float]:
+    return dict.fromkeys((*call.values, COUNT), 1)
 
 
 def _may_lead_to(kind: Kind, call: Call, context: Context, moves: Moves) -> bool:

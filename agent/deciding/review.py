@@ -46,6 +46,8 @@ def review(requests: list[Request], context: Context, moves: Moves, script: Scri
             question = question or cue("too_many", times=request.times, most=most)
             refused.append(action)
             reasons[move.name] = "It was asked for more than max_actions times."
+        elif missing(move, action.args) and any(_is_awaited(each, moves) for each in actions):
+            reasons[move.name] = "It lacks a value, which the result before it may give."
         elif asked := _question(replace(request, action=action), moves, script):
             if question is None:
                 question, unfinished = asked, action
@@ -64,6 +66,11 @@ def review(requests: list[Request], context: Context, moves: Moves, script: Scri
         question, unfinished = _whether(doubted, script), doubted[0]
     said = (*dict.fromkeys(lines), *filter(None, [question]))
     return Plan(tuple(actions), said, unfinished, tuple(refused), reasons=reasons)
+
+
+def _is_awaited(action: Action, moves: Moves) -> bool:
+    definition = moves.all[action.name].definition
+    return definition.lookup or definition.needs_result
 
 
 def _whether(actions: list[Action], script: Script) -> Line | Cue:

@@ -6,6 +6,7 @@ Each turn adds to the text of the turn before, so the model reads only what is n
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 from itertools import takewhile
 from pathlib import Path
@@ -64,25 +65,25 @@ class Transcript:
         actions = catalogue.described(shortlist, self._language, *catalogue.DETAIL[-1])
         notes = [f"Actions:\n{actions[: self._actions_room]}"] if actions else []
         notes += [f"(State: {as_text(narrowed(rest, text))})"] if rest and text else []
-        if text and (named := dict.fromkeys(self._named(text, shortlist or self._moves))):
-            notes.append(f"(Named: {'; '.join(named)})")
-        return Shown(self._context.state, tuple(notes))
+        named = "; ".join(dict.fromkeys(self._named(text, shortlist or self._moves)))
+        return Shown(self._context.state, "\n".join(notes), named and f"(Named: {named})")
 
     def conversation(self, shown: Shown) -> str:
         """Up to the end of this turn. Old turns go half at a time, since a cut costs the cache."""
         context = self._context
         history, turn = without_floods(context.history), context.trigger
-        lines = ["\n".join(self._lines(each, history[at:])) for at, each in enumerate(history)]
-        last = [self._line(turn.entry or GameEvent(turn.text)), *shown.notes]
+        entries = (*history, replace(turn.entry or GameEvent(turn.text), shown=shown, label=""))
+        lines = [
+            "\n".join(filter(None, self._lines(e, entries[at:]))) for at, e in enumerate(entries)
+        ]
         room, start, size = self._room - self._state_room // 2, 0, 0
-        for line in (*lines, "\n".join(last)):
+        for line in lines:
             size += len(line)
             if size > room:
-                while size > room // 2 and start < len(lines):
+                while size > room // 2 and start < len(history):
                     size, start = size - len(lines[start]), start + 1
         state, told = context.baseline or context.state, []
-        seen = [*(each.shown for each in history[start:]), shown]
-        for then, line in zip(seen, (*lines[start:], "\n".join(last)), strict=True):
+        for then, line in zip((e.shown for e in entries[start:]), lines[start:], strict=True):
             if then and then.state is not state:
                 changed = differences(self._seen(state)[0], self._seen(state := then.state)[0])
                 told += [f"(Now {'; '.join(changed)})"] if changed else []
@@ -128,8 +129,8 @@ class Transcript:
     def _lines(self, entry: Entry, onwards: Sequence[Entry]) -> Iterator[str]:
         if isinstance(entry, ActionCall) or (isinstance(entry, Overheard) and entry.is_deed):
             return  # the label has it
-        yield self._line(entry)
-        yield from entry.shown.notes if entry.shown else ()
+        shown = entry.shown or Shown({})
+        yield from (shown.before, self._line(entry), shown.after)
         # A stored call of an earlier release has no labels, nor has a client's own history.
         sent = takewhile(lambda each: isinstance(each, ActionCall), onwards[1:])
         actions = [each.action for each in sent if isinstance(each, ActionCall)]

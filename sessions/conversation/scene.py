@@ -105,7 +105,7 @@ class Scene:
         is_needed = heard or any(each.rules.character.actions for each in turn.present)
         reading = await self._decider.read(context, turn.ticket, list(heard)) if is_needed else None
         label = (reading and reading.label) or Label(Kind.REMARK)
-        called += [heard[label.to]] if label.to in heard else []
+        floor = heard.get(label.to or "", floor)  # less sure than a name that opens the turn
         able = [
             each
             for call in (label.calls if label.kind is Kind.LATER else asked_for(label))

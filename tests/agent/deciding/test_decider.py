@@ -84,6 +84,14 @@ def test_a_wish_that_no_action_grants_is_not_sent_and_the_speaker_is_told():
     assert made.actions == sell("ale") and "cannot do this now: paint door" in said(made)
 
 
+def test_a_value_that_a_lookup_may_give_is_not_asked_for():
+    agent = agent_with(find={"lookup": True}, delete=needing(id={"type": "string"}))
+    made = plan(
+        agent.model_copy(update={"max_actions": 2}), ("Drop me.", "now find(); delete(id=?)")
+    )
+    assert made.actions == (Action("find", {}),) and not made.lines
+
+
 def test_a_question_sets_off_a_lookup():
     agent = agent_with(weather=needing(city={"type": "string"}) | {"lookup": True})
     turn = ("Is it wet in New York?", 'question weather(city="New York")')
@@ -181,7 +189,7 @@ def test_a_value_that_nobody_named_and_the_model_doubts_is_dropped(before, text,
         ({"type": "integer"}, "Up by ten", "50~0.3", 50),
         ({"type": "integer"}, "Up by ten", "77~0.3", None),
         ({"type": "integer"}, "Up by ten", '"ten"', None),
-        ({"enum": ["Thorgrim", "Ysmerelle"]}, "Heal is Merrill", '"is Merrill~0.3"', "Ysmerelle"),
+        ({"enum": ["Thorgrim", "Ysmerelle"]}, "Heal is Merrill", '"Merrill~0.3"', "Ysmerelle"),
         ({"enum": ["1", "2"]}, "Two seats", "2~0.3", "2"),
         ({"type": "string", "format": "time"}, "Half past seven", '"19~0.3:30"', "19:30:00"),
         ({"type": "string", "format": "time"}, "Some time", '"19~0.3:30"', None),
@@ -202,10 +210,21 @@ def test_a_doubted_value_needs_evidence_or_it_is_asked_for(schema, text, written
 
 @pytest.mark.parametrize(
     ("text", "count", "sold"),
-    [("Two pints of ale", "x2~0.2", 2), ("A couple of ales", "x2", 2), ("Ale!", "x3~0.2", 1)],
+    [
+        ("Two pints of ale", "x2~0.2", 2),
+        ("A couple of ales", "x2", 2),
+        ("Two ales", f"x2; {ALE}", 2),
+        ("Ale!", "x3~0.2", 1),
+    ],
 )
 def test_a_count_that_nobody_said_and_the_model_doubts_is_dropped(text, count, sold):
     assert plan(TAVERN, (text, f"now {ALE} {count}")).actions == sell("ale") * sold
+
+
+def test_a_likely_count_that_nobody_said_is_asked_about():
+    turn = ("Ale for the table.", f"now {ALE} x3~0.6")
+    assert "sell item ale, 3 times" in said(plan(TAVERN, turn))
+    assert plan(TAVERN, turn, ("Yes.", "yes")).actions == sell("ale") * 3
 
 
 def test_a_date_time_has_its_true_offset():

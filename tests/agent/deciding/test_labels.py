@@ -25,7 +25,7 @@ calls = st.lists(st.builds(Call, names, arguments, st.none() | st.integers(1, 99
 @given(st.sampled_from(list(WORDS)), calls, calls, st.sampled_from([None, "Mrs. Hale"]))
 def test_a_label_is_read_as_it_was_written(kind, own, replaced, to):
     label = Label(kind, tuple(own), tuple(replaced), to)
-    assert parse([Token(f" {label_text(label)}\n")]) == label
+    assert parse([Token(f" {label_text(label)}\n")], ["now"]) == label
 
 
 @given(st.text("now sel(x=\"?\\), of;[{1'", max_size=40))
