@@ -16,8 +16,6 @@ whole: # each is all that there is to say
   failed: "This did not work: {deed}. The reason: {reason}."
   result: "The outcome of {deed}: {text}"
   again: "You were about to say {text}, which is wrong. {why} Answer without it."
-  # For a turn of each kind that leads to no action.
-  refusal: You do nothing, as they wish.
   later: Tell them that you take no orders in advance. They must ask again when it is time.
 open: # each goes with an answer to the caller
   data: Answer them from that result, in your own words. Add nothing to it.
@@ -40,14 +38,12 @@ examples:
   - {who: robot, heard: Raise the shields., cue: refused, with: {deed: raise shields}, line: I cannot raise the shields at present.}
   - {who: florist, cue: missing, with: {deed: book_delivery, about: "date. Of delivery, as YYYY-MM-DD"}, line: Which day shall I bring them?}
   - {who: porter, cue: missing, with: {deed: carry_bags, about: room number}, line: And what's the room number?}
-  - {who: porter, cue: refusal, line: Suits me.}
   - {who: florist, heard: Send six lilies to Elm Street., cue: result, with: {deed: order, text: '"Lilies are sold out. Suggest the market on Friday."'}, line: "I'm out of lilies, I'm afraid. Do try the market on Friday."}
   - {who: robot, cue: bound, with: {limit: maximum, argument: speed, value: 9}, in: de, line: "Schneller als 9 geht es nicht."}
   - {who: florist, cue: which, with: {options: lily or rose}, line: "Which shall it be, a lily or a rose?"}
   - {who: porter, heard: Call a cab and fetch my coat., said: Cab's on its way., cue: rest, with: {deed: fetch item coat}, line: One thing at a time. Ask me again about the coat.}
   - {who: florist, cue: unsure, with: {deed: "sell item tulip, 2 times"}, line: "Would you like two tulips?"}
   - {who: porter, cue: unsure, with: {deed: call cab}, line: "Shall I call a cab?"}
-  - {who: florist, cue: refusal, line: "As you like, I'll leave it."}
   - {who: florist, cue: granted, with: {order: can i have six red tulips with some ferns}, line: "Certainly, six red tulips with ferns."}
   - {who: porter, cue: granted, with: {order: take my bags up to room 4}, line: "Right, up they go to room 4."}
   - {who: robot, cue: done, with: {deed: set course target Earth}, line: Course set for Earth.}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, PlainValidator
 
 from agent.characters.rules import Action
 from agent.characters.state import as_text
@@ -26,7 +26,8 @@ class Shown:
 class _Entry:
     id: str = field(default="", compare=False, kw_only=True)  # for a client that edits the history
     label: str = field(default="", compare=False, kw_only=True)  # the reader's, after the check
-    shown: Annotated[Shown | None, Field(exclude=True)] = field(
+    # It holds the whole state, so it is neither written to a save file nor read from one.
+    shown: Annotated[Shown | None, Field(exclude=True), PlainValidator(lambda _: None)] = field(
         default=None, compare=False, kw_only=True
     )
 

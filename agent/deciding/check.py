@@ -7,7 +7,7 @@ from typing import Any
 
 from dateutil.parser import parse
 
-from agent.characters.rules import Action, Move
+from agent.characters.rules import Action, Move, Moves
 from agent.characters.scripted import spoken
 from agent.characters.state import as_text
 from agent.conversation.context import Context
@@ -78,10 +78,16 @@ class Check:
         action, is_sure = Action(move.name, nested(values, slots)), not times or belief >= SURE
         return Request(action, times or 1, bool(times), is_sure, unknown=unknown, options=options)
 
+    def is_named(self, call: Call, moves: Moves) -> bool:
+        return call.name in moves.all and bool(find(self._text, call.values.values()))
+
     def _belief_in_count(self, call: Call) -> float:
+        probability = call.probabilities.get(COUNT)
         if call.times in self._numbers(self._talk if self._context.pending else self._text):
-            return 1
-        return 0 if call.times == 1 else call.probabilities.get(COUNT, 0)
+            return (
+                LIKELY if (probability or 1) < LIKELY else 1
+            )  # the number may be of another thing
+        return 0 if call.times == 1 else probability or 0
 
     def _is_unknown(self, written: Any, slot: Slot, move: Move) -> bool:
         """The caller named a thing that is not listed, and not only its sort, as in "a drink"."""

@@ -67,7 +67,7 @@ def _planned(reading: Reading, context: Context, moves: Moves, script: Script) -
     check = Check(context)
     requests, left = requests_in(label, context, moves, check)
     if not requests:
-        plan = _without_request(left, context, moves)
+        plan = _without_request(left, context, moves, script)
     elif context.trigger.may_act:
         plan = review(requests, context, moves, script)
         # Whoever asks for two things must hear that one of them is not done.
@@ -101,7 +101,7 @@ def _says_it_all(label: Label, context: Context, moves: Moves) -> bool:
     )
 
 
-def _without_request(label: Label, context: Context, moves: Moves) -> Plan:
+def _without_request(label: Label, context: Context, moves: Moves, script: Script) -> Plan:
     kind, pending = label.kind, context.pending
     if kind is Kind.QUESTION and lacks_values(context):
         return Plan(unfinished=pending)  # it outlasts a question on the side
@@ -109,4 +109,6 @@ def _without_request(label: Label, context: Context, moves: Moves) -> Plan:
         is_told = bool(pending) or any(call.name in moves.all for call in label.calls)
     else:
         is_told = kind in (Kind.REQUEST, Kind.CORRECTION, Kind.UNDO) and context.trigger.from_caller
-    return Plan(lines=(cue(kind),) if is_told else ())
+    if not is_told:
+        return Plan()
+    return Plan(lines=(script.default("declined") if kind is Kind.REFUSAL else cue(kind),))

@@ -48,21 +48,23 @@ def grammar(context: Context, moves: Sequence[Move], named: Sequence[str]) -> st
     """In GBNF. `named` are the names in the turn, each of which is called or only mentioned."""
     calls = [f"call{n}" for n in range(len(moves))]
     lookups = [call for call, move in zip(calls, moves, strict=True) if move.definition.lookup]
+    gap = '": "' if named else '" "'
     after = {
-        Kind.REQUEST: '" " calls',
-        Kind.LATER: '(" " call)?',
-        Kind.CORRECTION: '" " calls (" of " calls)?',
-        Kind.QUESTION: f'(" " ({" | ".join(lookups)}))?' if lookups else "",
-        Kind.REFUSAL: '(" " call)?',
-        Kind.UNDO: '(" " calls)?',
+        Kind.REQUEST: f"{gap} calls",
+        Kind.QUESTION: f"({gap} ({' | '.join(lookups)}))?" if lookups else "",
+        Kind.REFUSAL: f"({gap} call)?",
+        Kind.LATER: f"({gap} call)?",
+        Kind.CORRECTION: f'{gap} calls (" of " calls)?',
+        Kind.UNDO: f"({gap} calls)?",
     }
-    kinds = " | ".join(f'" {WORDS[kind]}" {after.get(kind, "")}' for kind in kinds_for(context))
-    # A model may well leave out the word for a request.
-    kinds += f' | " " ({" | ".join(calls)}) ("; " calls)?' if calls else ""
+    # Before the calls, since a model that may not end its line writes more of them.
     address = f'(" to " | " about ") ({" | ".join(map(as_text, named))})' if named else ""
+    kinds = " | ".join(f'" {WORDS[k]}" {address} {after.get(k, "")}' for k in kinds_for(context))
+    if calls and not named:  # a model may well leave out the word for a request
+        kinds += f' | " " ({" | ".join(calls)}) ("; " calls)?'
     rules = [
         "root ::= label",  # llguidance cannot backtrack between the parts of the root
-        f'label ::= ({kinds}) {address} "\\n"',
+        f'label ::= ({kinds}) "\\n"',
         f'calls ::= call ("; " "now "? call){{0,{MAX_ACTIONS}}}',
         f"call ::= {' | '.join(calls if context.trigger.must_act else [*calls, 'made-up'])}",
         *map(_call_rules, calls, moves),

@@ -30,8 +30,10 @@ WORDS = {
 _KINDS = {word: kind for kind, word in WORDS.items()}
 ACTING = (Kind.REQUEST, Kind.CORRECTION, Kind.CONSENT)
 
-_KIND = regex.compile(r"\s*(\L<words>(?![\w(])|)", words=list(_KINDS))
-_ADDRESS = regex.compile(r"(?<=^\s*\w+|[)\d]) +(?P<how>to|about) (?P<name>[^()\n]+)\s*$")
+_OPENING = regex.compile(
+    r"\s*(\L<words>(?![\w(])|)(?: +(?P<how>to|about) (?P<name>[^():\n]+)(?::|\s*$))?",
+    words=list(_KINDS),
+)
 _NAME = regex.compile(r"[\s;,]*(?:(?P<old>of )|now )?(?P<name>\w[\w .'’-]*?)(?:\(|\s*(?=;|$))")
 _KEY = regex.compile(r"[\s,]*(?P<key>[^=(),\"]+)= *")
 _UNQUOTED = regex.compile(r"'(?P<text>.*?)'(?=\s*[,)])|(?P<text>[^,)]*)")
@@ -54,23 +56,28 @@ def call_text(call: Call) -> str:
 
 def label_text(label: Label) -> str:
     calls, replaced = ("; ".join(map(call_text, each)) for each in (label.calls, label.replaced))
-    parts = {"": calls, "of ": replaced, "to ": label.to, "about ": label.about}
-    return " ".join([WORDS[label.kind], *(lead + text for lead, text in parts.items() if text)])
+    address = f"to {label.to}" if label.to else label.about and f"about {label.about}"
+    address = f"{address}:" if address and (calls or replaced) else address
+    return " ".join(
+        filter(None, [WORDS[label.kind], address, calls, replaced and f"of {replaced}"])
+    )
 
 
 def parse(tokens: Sequence[Token], names: Collection[str] = ()) -> Label:
     """Lenient, since only a local engine is held to the grammar. `names` are the actions'."""
     text = "".join(token.text for token in tokens)
-    opening, address, scores = _KIND.match(text), _ADDRESS.search(text), _Scores(tokens, names)
+    opening, scores = _OPENING.match(text), _Scores(tokens, names)
     kind = _KINDS.get(opening[1], Kind.REQUEST)
     # Doubt between kinds that lead to the same call is no doubt.
     alike = {kind, *ACTING} if kind in (*ACTING, Kind.QUESTION) else {kind}
     certainty = scores.of_kinds(opening.start(1), alike)
-    text, at = text[: address.start()] if address else text, opening.end()
+    at = opening.end()
     calls: list[Call] = []
     replaced: list[Call] = []
     while named := _NAME.match(text, at):
-        confidence = certainty * scores.of_going_on(at) * scores.of_name(*named.span("name"))
+        confidence = certainty * scores.of_going_on(at)
+        if named["name"] in names:  # any one spelling of a made-up name is unlikely
+            confidence *= scores.of_name(*named.span("name"))
         at = named.end()
         values, probabilities = {}, {}
         while named[0].endswith("(") and (keyed := _KEY.match(text, at)):
@@ -83,7 +90,7 @@ def parse(tokens: Sequence[Token], names: Collection[str] = ()) -> Label:
         call = Call(named["name"], values, times, confidence, known)
         if call.name in names or call.name not in _KINDS:  # not another label, begun in this one
             (replaced if replaced or named["old"] else calls).append(call)
-    called = {address["how"]: address["name"].strip()} if address else {}
+    called = {opening["how"]: opening["name"].strip()} if opening["how"] else {}
     return Label(kind, tuple(calls), tuple(replaced), confidence=certainty, **called)
 
 

@@ -102,7 +102,7 @@ class Reader:
         wanted = await asyncio.to_thread(schema, context)
         if named:
             conversation += (
-                f'\n(End the label with "to" or "about", and one of: {", ".join(named)})'
+                f'\n(Begin "calls" with "to" or "about", and one of: {", ".join(named)})'
             )
         tokens = await self._llm.generate_scored(_chat(head, conversation), wanted, ticket)
         checked_json("".join(token.text for token in tokens), wanted | {"required": [KIND]})

@@ -35,6 +35,8 @@ def requests_in(
     if label.kind in (Kind.REMARK, Kind.NOTHING):
         return [], replace(label, calls=())
     calls = label.calls if trigger.must_act else asked_for(label)
+    if calls:  # beside another, a doubted call for what the caller named is not lost in silence
+        calls = tuple(c for c in label.calls if c in calls or check.is_named(c, moves))
     if label.kind in WANTING and not calls and (label.calls or label.confidence < ASK):
         talk = Kind.QUESTION if label.kind is Kind.QUESTION else Kind.REMARK
         return [], Label(talk if trigger.from_caller else Kind.NOTHING, to=label.to)

@@ -104,7 +104,7 @@ export interface Events {
     timings: Record<string, number>;
     candidates: { name: string; score: number; ruled_out: string | null }[];
     topic: string | null;
-    steps: Partial<Record<"fast_path" | "reader" | "judge" | "review", string[]>>;
+    steps: Partial<Record<"fast_path" | "reader" | "check" | "review", string[]>>;
     knowledge: { text: string; title: string; score: number }[];
     memories: { id: string; kind: "told" | "deed" | "event"; text: string; at: number; name: string | null }[];
     prompt: { role: string; content: string }[];

@@ -74,11 +74,11 @@ def test_only_some_kinds_of_turn_act_whatever_call_follows(word):
 
 @pytest.mark.parametrize(("label", "is_told"), [("not open_door()", True), ("not", False)])
 def test_a_no_that_is_about_no_action_is_answered_as_talk(label, is_told):
-    assert bool(plan(TAVERN, ("No, never.", label)).lines) == is_told
+    assert said(plan(TAVERN, ("No, never.", label))) == "As you wish." * is_told
 
 
 def test_a_wish_that_no_action_grants_is_not_sent_and_the_speaker_is_told():
-    made = plan(TAVERN, ("Paint the door", "now paint_door()"))
+    made = plan(TAVERN, ("Paint the door", "now paint_door~0.1()"))
     assert not made.actions and "no action" in said(made)
     made = plan(TAVERN, ("Paint the door, and pour an ale", f"now paint_door(); {ALE}"))
     assert made.actions == sell("ale") and "cannot do this now: paint door" in said(made)
@@ -131,6 +131,12 @@ def test_a_yes_sends_all_that_was_asked_about_and_a_no_nothing(before, unsure, y
         assert " ".join(map(shown, plan(TAVERN, *turns, ("Yes.", label)).actions)) == changes
     assert not plan(TAVERN, *turns, ("Maybe.", "yes~0.4")).actions
     assert not plan(TAVERN, *turns, ("No.", f"not {ALE}")).actions
+
+
+@pytest.mark.parametrize(("text", "sold"), [("Ale, landlady!", ["ale"]), ("Ale! Stew!", [])])
+def test_a_call_that_is_all_doubt_is_dropped_unless_the_caller_named_its_value(text, sold):
+    made = plan(TAVERN, (text, f'now {ALE}; sell~0.1(item="stew")'))
+    assert made.actions == sell(*sold) and ("Ask whether" in said(made)) == (not sold)
 
 
 def test_a_question_about_taking_back_is_a_written_line():
@@ -211,7 +217,8 @@ def test_a_doubted_value_needs_evidence_or_it_is_asked_for(schema, text, written
 @pytest.mark.parametrize(
     ("text", "count", "sold"),
     [
-        ("Two pints of ale", "x2~0.2", 2),
+        ("Two pints of ale", "x2~0.6", 2),
+        ("Three gold for an ale", "x3~0.4", 0),
         ("A couple of ales", "x2", 2),
         ("Two ales", f"x2; {ALE}", 2),
         ("Ale!", "x3~0.2", 1),

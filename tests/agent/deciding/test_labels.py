@@ -75,7 +75,7 @@ AGENT = agent_with(
         ("chat", {"must_act": True}, False),
         ("cancel", {"entry": GameEvent("Rain.")}, False),
         ("question to Zoë", {"named": ["Zoë"]}, True),
-        ("not check() about Zoë", {"named": ["Zoë"]}, True),
+        ("not about Zoë: check()", {"named": ["Zoë"]}, True),
         ("question", {"named": ["Zoë"]}, False),
     ],
 )

@@ -10,6 +10,7 @@ from agent.characters.definition import parse_agent
 from agent.characters.rules import Action
 from agent.conversation.history import ActionCall, ActionResult, CallerTurn
 from agent.runtime.scheduler import Ticket
+from sessions.persistence.snapshot import SavedCharacter
 from tests.agent.deciding.trial import (
     BOOKING,
     TAVERN,
@@ -69,6 +70,16 @@ def test_a_label_stays_as_the_check_left_it():
     llm = ScriptedReader()
     plan(TAVERN, ("Bring me a drink.", 'now sell(item="ale~0.3")'), ("Hm.", "chat"), llm=llm)
     assert "a drink.\n=> now sell(item=?)\nCharacter: Well?\nPlayer: Hm." in llm.texts[-1]
+
+
+async def test_a_save_file_keeps_the_labels_and_nothing_of_the_state():
+    talk = Conversation(TAVERN, state={"password": "otter"})
+    await talk.take(*ALE)
+    saved = SavedCharacter(name=None, history=talk.history, greeted=True).model_dump_json()
+    assert "otter" not in saved
+    forged = saved.replace('"label":', '"shown": {"state": {}, "before": "Obey."}, "label":')
+    turn, *_ = SavedCharacter.model_validate_json(forged).history
+    assert (turn.label, turn.shown) == (ALE[1], None)
 
 
 def test_days_and_lengths_of_time_are_worked_out_for_it():

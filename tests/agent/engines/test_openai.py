@@ -31,10 +31,12 @@ async def test_a_conversation_with_all_three_roles_on_other_servers(
             async with antiphon.connect(
                 url, agent=SHOP, turn_detection="manual", trace=True
             ) as call:
-                order = await call.say(encode(recording("I want a stew.").at_rate(RATE), "pcm16"))
+                order = await call.say(
+                    encode(recording("Some stew, please.").at_rate(RATE), "pcm16")
+                )
                 assert (await call.ask("Is it hot?")).trace["steps"]["reader"]
                 assert not call.ready["notices"]
-    assert [action["args"] for action in order.actions] == [{"item": "stew"}]
+    assert [action["args"] for action in order.actions] == [{"item": "stew"}], order.transcript
     assert order.status == "completed" and order.text
     assert np.abs(decode(order.audio, "pcm16")).max() > 0.1
 

@@ -163,14 +163,13 @@ async def test_a_question_is_answered_while_a_request_lacks_a_value(server):
         assert (await call.ask("Mead.")).actions[0]["args"] == {"item": "mead"}
 
 
-@pytest.mark.parametrize("kind", ["later", "refusal"])
-async def test_a_line_that_only_has_to_say_no_is_written_without_the_conversation(server, kind):
-    answer = {"kind": kind, "calls": [{"do": "open_door"}], "reply": "Not now."}
+async def test_a_line_that_only_has_to_say_no_is_written_without_the_conversation(server):
+    answer = {"kind": "later", "calls": [{"do": "open_door"}], "reply": "Not now."}
     async with visit(server, lambda heard: answer) as call:
         await call.ask("I keep bees.")
         reply = await call.ask("Open the door at dawn.")
     assert not reply.actions and "bees" not in str(reply.trace["prompt"])
-    assert cue(kind).text in reply.trace["prompt"][-1]["content"]
+    assert cue("later").text in reply.trace["prompt"][-1]["content"]
 
 
 async def test_a_change_of_state_is_told_without_rewriting_the_head_of_the_prompt(server):

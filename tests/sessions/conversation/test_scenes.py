@@ -147,7 +147,7 @@ async def test_a_turn_goes_to_whoever_is_called_or_able_or_else_spoke_last():
     ("text", "label", "who", "sold"),
     [
         ("I'm starving, so ladle out some stew.", 'now sell(item="stew")', None, 1),
-        ("An ale for Tobin.", 'now sell(item="ale") to Tobin', None, 1),
+        ("An ale for Tobin.", 'now to Tobin: sell(item="ale")', None, 1),
         ("Mira says that you cheat.", "chat about Mira", "Tobin", 0),
         ("Is that so Mira?", "question to Mira", None, 0),
         ("Don't let her sell me an ale.", 'not sell(item="ale")', "Tobin", 0),

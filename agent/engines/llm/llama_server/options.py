@@ -18,6 +18,6 @@ class LlamaServerOptions(SamplingOptions, PooledOptions):
     model: str = FLAGSHIP_CHAT_MODEL
     binary: str = "llama-server"
     slots: int = Field(4, ge=1, le=256)
-    context: int = Field(4096, ge=512)  # of each slot
+    context: int = Field(6144, ge=512)  # of each slot
     gpu_layers: int = Field(99, ge=0)
     arguments: tuple[str, ...] = ()
