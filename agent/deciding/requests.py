@@ -56,7 +56,8 @@ def requests_in(
             continue  # its count has been given
         request = check.request(call, moves.all[call.name])
         # After a result or an answer, a model may write again what has just been done.
-        if request.action in sent and ((context.pending and calls[1:]) or trigger.is_result):
+        may_repeat = (context.pending and calls[1:]) or (trigger.is_result and not trigger.must_act)
+        if may_repeat and request.action in sent:
             sent.remove(request.action)
             continue
         is_sure &= request.is_sure
@@ -72,11 +73,12 @@ def requests_in(
 
 def _agreeing(label: Label, context: Context) -> Label:
     """A yes, or the same calls written again, stands for the label that was asked about."""
-    if not ((pending := context.pending) and label.kind in ACTING):
+    if not ((pending := context.pending) and label.kind in ACTING and context.trigger.from_caller):
         return label
-    written = "".join(each.label for each in _last_turn(context)[:1])
-    unlabelled = Label(Kind.REQUEST, (Call(pending.name, pending.args),))
-    asked = parse([Token(written)]) if written else unlabelled
+    inputs = [each for each in context.history if isinstance(each, CallerTurn | GameEvent)]
+    asked = parse([Token("".join(each.label for each in inputs[-1:]))])
+    if not (pending.undoes or any(call.name == pending.name for call in asked.calls)):
+        asked = Label(Kind.REQUEST, (Call(pending.name, pending.args),))  # it has no label
     if label.kind is not Kind.CONSENT and asked.calls != label.calls:
         return label
     confidence = min((call.confidence for call in label.calls), default=label.confidence)
@@ -105,8 +107,9 @@ def _going_on(request: Request, context: Context) -> Request:
     if not (pending and pending.name == action.name and not pending.undoes):
         return request
     is_same = not lacks_values(context) and pending.args | action.args == pending.args
+    is_yes = request.is_sure and context.trigger.from_caller
     action = replace(action, amends=pending.amends)
-    return replace(request, action=action, is_confirmed=is_same and request.is_sure)
+    return replace(request, action=action, is_confirmed=is_same and is_yes)
 
 
 def _as_call(request: Request, moves: Moves) -> Call:

@@ -12,6 +12,8 @@ from agent.characters.scripted import Script
 from agent.conversation.context import Context, Trigger
 from agent.conversation.history import CallerTurn
 from agent.deciding.decider import Decider
+from agent.deciding.grammar import grammar
+from agent.deciding.labels import parse
 from agent.engines.base import CutOff, Message
 from agent.engines.llm.llama_cpp.model import EmbeddedLlama
 from agent.engines.llm.llama_cpp.options import LlamaCppOptions
@@ -19,6 +21,7 @@ from agent.engines.llm.templates import shortened
 from agent.engines.settings import EngineSettings
 from agent.errors import NamedError
 from agent.runtime.scheduler import Ticket
+from tests.agent.deciding.trial import agent_with, needing
 from tests.support import shop
 from tests.support.servers import TEST_CHAT_MODEL
 
@@ -125,6 +128,16 @@ async def test_drafts_change_nothing_but_the_number_of_steps(model, monkeypatch)
         answers.append(("".join(each.text for each in tokens), len(steps)))
         assert tokens[0].text == " three" and 0.3 < tokens[0].probabilities[" three"] <= 1
     assert len({text[:23] for text, _ in answers}) == 1 and answers[1][1] < answers[0][1] * 0.7
+
+
+async def test_the_grammar_of_the_largest_agent_can_be_decoded(model):
+    kinds = ("string", "integer", "boolean", "array", "object")
+    values = needing(**{f"{kind}_{n}": {"type": kind} for kind in kinds for n in range(3)})
+    rules = Rules(agent_with(**{f"task {n}": values for n in range(64)}))
+    context = Context(rules, (), {}, Trigger(CallerTurn(""), True, must_act=True))
+    source = grammar(context, list(rules.moves({}).all.values()), ())
+    text = "Do 7.\n=> now task 7(array_1=[1])\nDo 8.\n=> now task 8(array_1=[1])\nDo 9.\n=>"
+    assert parse(await model.complete(text, source, Ticket("a"))).calls[0].name == "task 9"
 
 
 async def test_a_line_that_does_not_end_is_cut_off_and_not_returned(model):

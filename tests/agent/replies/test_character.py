@@ -125,7 +125,10 @@ async def test_the_example_witness_knows_the_truth_and_the_clue_only_when_they_a
         prompt = str((await call.ask("Where were you? Did you lose a cufflink?")).trace["prompt"])
         assert "bed at nine" in prompt and "Leeds" not in prompt and "silver" not in prompt
         prompt = await prompt_after(
-            "Explain this train ticket.", {"confronted": True}, do="confront"
+            "Explain this train ticket.",
+            {"confronted": True},
+            do="confront",
+            evidence="train ticket",
         )
         assert "Leeds" in prompt and "bed at nine" not in prompt and "silver" not in prompt
         assert "silver cufflink" in await prompt_after(

@@ -34,7 +34,7 @@ async def test_kills_lose_no_turn_or_memory_and_double_no_action(tmp_path, pytes
             while not is_over:
                 told.append(f"I have {len(told)} dogs.")
                 await call.ask(told[-1])
-                await call.send("text", text="Three ales.", ref=len(told))
+                await call.send("text", text="Three ales, please.", ref=len(told))
                 replies = set()
                 while len(sent) < 3 * len(told) or replies:
                     event = await anext(call)

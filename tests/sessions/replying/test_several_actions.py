@@ -62,6 +62,21 @@ async def test_the_next_action_follows_the_answer_or_a_short_wait(answers, gap_s
 
 
 @on_virtual_clock
+async def test_only_the_callers_yes_confirms_what_an_event_led_to_and_it_repeats_no_order():
+    agent = inn()
+    agent["actions"]["alarm"] = {"description": "When there is a fire.", "confirm": "Ring it?"}
+    async with dial(agent, audio_out=None) as line:
+        await line.ask("An ale, please.")
+        line.stack.llm.answer = {"label": "now alarm()"}
+        for count in (2, 3):
+            await line.send("event", mode="react", text="Fire!")
+            assert (await line.wait("reply.done", count))["text"] == "Ring it?"
+        line.stack.llm.answer = {"label": "yes", "reply": "Done."}
+        await line.ask("Yes.")
+        assert line.values("action", "name") == ["sell", "alarm"]
+
+
+@on_virtual_clock
 async def test_nothing_more_is_sent_after_a_cancel_and_the_history_has_what_was():
     async with dial(inn()) as line:
         await order(line, "ale", "stew")

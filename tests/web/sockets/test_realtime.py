@@ -28,11 +28,11 @@ STORY = "Once there was a miller. He had three sons. They all went to sea."
 PUSH_TO_TALK = {"input": {"turn_detection": None}}
 WEATHER = {
     "type": "function",
-    "name": "get_weather",
+    "name": "get_weather_for",
     "description": "Get the current weather in a city.",
     "parameters": {
         "type": "object",
-        "properties": {"city": {"type": "string"}},
+        "properties": {"city": {"enum": ["Paris", "Rome"]}},
         "required": ["city"],
     },
 }
@@ -113,12 +113,15 @@ async def test_a_spoken_conversation_with_a_function_call_and_a_barge_in(real_se
         return np.pad(recording(text).at_rate(24_000), (4800, 48_000))
 
     async with realtime(real_server) as client:
-        # Left to choose, the tests' small model would call nothing.
+        # In the tool's own words, since the tests' model is too small to write a call.
         voice = {"output": {"voice": "match"}}
         await client.update(tools=[WEATHER], tool_choice="required", audio=voice)
-        await client.speak(line("What is the weather like in Paris?"), live=True)
+        await client.speak(line("Get the weather for Paris."), live=True)
         (call,) = (await client.until("response.done"))["response"]["output"]
-        assert (call["name"], json.loads(call["arguments"])) == ("get_weather", {"city": "Paris"})
+        assert (call["name"], json.loads(call["arguments"])) == (
+            "get_weather_for",
+            {"city": "Paris"},
+        )
         await client.update(tool_choice="none")
         output = {"type": "function_call_output", "call_id": call["call_id"], "output": "Sunny."}
         await client.send("conversation.item.create", item=output)

@@ -224,10 +224,8 @@ class EmbeddedLlama(Threaded, PlainChatModel, CompletionModel):
     def _answer(
         self, messages: Sequence[Message], grammar: str, ticket: Ticket, greedy: bool
     ) -> Iterator[str]:
-        key, sampler = (
-            cache_key(messages, ticket),
-            Sampler(self._options.temperature * (not greedy)),
-        )
+        sampler = Sampler(0 if greedy else self._options.temperature)
+        key = cache_key(messages, ticket)
         tokens = self._decode(key, self.tokenize(messages), grammar, ticket, sampler)
         return (token.text for token in tokens)
 
