@@ -21,10 +21,13 @@ TEMPLATE = Path(__file__).with_name("practice.txt").read_text(encoding="utf-8")
 MAX_EXAMPLE_CHARS = 120
 
 
-def practice(moves: Sequence[Move], language: str) -> str:
+def practice(moves: Sequence[Move], language: str, names: Sequence[str]) -> str:
     """A turn of the template is left out if the agent has nothing to fill it with."""
-    if not moves:
-        return ""
+    fields = {"name": one_line(names[-1])} if names else {}  # of someone in the scene
+    return "\n".join(_filled(fields | _orders(moves, language) if moves else fields))
+
+
+def _orders(moves: Sequence[Move], language: str) -> dict[str, str]:
     own = [list(islice(_examples(move, language), 3)) for move in moves]
     examples = list(filter(None, chain(*zip_longest(*own))))
     examples = examples or [(f"I need you to {words}", call) for words, call in map(_bare, moves)]
@@ -45,7 +48,7 @@ def practice(moves: Sequence[Move], language: str) -> str:
         text = one_line(text).rstrip(".!?")
         lower = text if text.startswith(("I ", "I'")) else text[:1].lower() + text[1:]
         fields |= {name.upper(): text, name: lower, f"call_{name}": call_text(call)}
-    return "\n".join(_filled(fields))
+    return fields
 
 
 def _filled(fields: dict[str, str]) -> Iterator[str]:

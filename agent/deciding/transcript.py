@@ -108,7 +108,7 @@ class Transcript:
         yield from [f"State: {as_text(state)}"] if state else []
         kinds = {slot.kind for move in self._moves for slot in slots_of(move.conceivable)}
         yield from [f"Today: {date.today():%A %F}"] if kinds & {"date", "date-time"} else []
-        yield from filter(None, [practice(self._moves, self._language)])
+        yield practice(self._moves, self._language, [name for name, _ in self._context.cast])
         yield "Conversation:"
 
     def _named(self, text: str, moves: Sequence[Move]) -> Iterator[str]:

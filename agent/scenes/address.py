@@ -1,4 +1,4 @@
-"""The names in a turn, even if misheard. The reader says whether one is called or mentioned."""
+"""The names in a turn, even if misheard. Each is called, or only mentioned."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from agent.text.words import Word, folded_words, words_of
 
 MISHEARD = 0.8  # least likeness of spelling to a name
 _SET_OFF = regex.compile(r"^\s*(?:[,.!?:;…—]|$)")
+_AFTER_A_MARK = regex.compile(r"(?:^|[,.!?:;…—])\s*$|,\s*\p{Lu}\w+\.? $")  # perhaps with a title
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Naming(Generic[Who]):
     who: Who
     heard: str
     is_plain: bool  # the exact name opens the turn, set off by a mark
+    is_called: bool | None  # None: only the reader can tell
 
 
 def namings(text: str, names: Mapping[Who, Sequence[str]]) -> list[Naming[Who]]:
@@ -37,9 +39,20 @@ def namings(text: str, names: Mapping[Who, Sequence[str]]) -> list[Naming[Who]]:
         if score and len(owners) == 1:
             start, end = words[at].start, words[at + length - 1].end
             is_plain = score == 1 and at == 0 and bool(_SET_OFF.match(text[end:]))
-            found.append(Naming(owners[0], text[start:end], is_plain))
+            found.append(
+                Naming(owners[0], text[start:end], is_plain, _is_called(text[:start], text[end:]))
+            )
         at += max(1, length)
     return found
+
+
+def _is_called(before: str, after: str) -> bool | None:
+    """Marks set off a name that is called. People leave them out only at either end of a turn."""
+    is_early = len(words_of(before)) <= 1  # as after "Hey"
+    if (_AFTER_A_MARK.search(before) and _SET_OFF.match(after)) or (is_early and after[:1] == ","):
+        return True
+    is_at_an_end = is_early or not words_of(after) or after[:1] == ","
+    return None if is_at_an_end and not after.startswith(("'", "’")) else False
 
 
 def _fits(text: str, words: list[Word], names: list[list[str]]) -> Iterator[tuple[float, int]]:

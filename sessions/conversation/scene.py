@@ -100,9 +100,10 @@ class Scene:
         names = {each: each.rules.character.names for each in turn.present}
         found = await asyncio.to_thread(namings, entry.text, names)
         called = [each.who for each in found[:1] if each.is_plain]
-        heard = {each.heard: each.who for each in found if not called}
-        listener = who_answers(turn.present, floor, called, ())
-        context = self.context(listener, Trigger(entry, may_act=True), language, turn.continues)
+        set_off = [each.who for each in found if each.is_called]
+        heard = {each.heard: each.who for each in found if each.is_called is None and not set_off}
+        floor = who_answers(turn.present, floor, set_off, ())
+        context = self.context(floor, Trigger(entry, may_act=True), language, turn.continues)
         is_needed = heard or any(each.rules.character.actions for each in turn.present)
         reading = await self._decider.read(context, turn.ticket, list(heard)) if is_needed else None
         label = (reading and reading.label) or Label(Kind.REMARK)

@@ -68,6 +68,23 @@ def test_a_name_is_found_even_if_misheard(text, found):
 
 
 @pytest.mark.parametrize(
+    ("text", "is_called"),
+    [
+        ("Thank you, Tobin.", True),
+        ("Hey Tobin, over here.", True),
+        ("Listen, Captain Tobin, I trust you.", True),
+        ("Где лодка, Тобин?", True),
+        ("Is this Tobin's?", False),
+        ("I put my coat on Tobin for a joke.", False),
+        ("Tobin says so.", None),
+        ("Are you cold Tobin?", None),
+    ],
+)
+def test_the_reader_is_asked_about_a_name_only_where_the_marks_do_not_tell(text, is_called):
+    assert [each.is_called for each in namings(text, {"t": ["Tobin", "Тобин"]})] == [is_called]
+
+
+@pytest.mark.parametrize(
     ("text", "topic"),
     [
         ("Mira, how are you?", "how are you?"),

@@ -420,7 +420,7 @@ async def test_what_only_tunes_or_observes_is_accepted_and_ignored(server):
             instructions="Be kind. " * 3000,
             tools=[tool],
         )
-    assert shown["tools"][0]["name"] == "get_weather" and "tracing" not in shown
+    assert shown["tools"][0]["name"] == WEATHER["name"] and "tracing" not in shown
 
 
 async def test_a_failed_reply_is_told_only_in_its_response(server):
