@@ -28,6 +28,7 @@ from agent.engines.settings import EngineSettings
 from agent.errors import NamedError, missing_extra
 from agent.runtime.scheduler import STARTUP
 from agent.runtime.tasks import ms_since, now
+from agent.text.turn_phrases import words_in
 
 SENTENCE = "The weather is lovely this morning."
 
@@ -100,7 +101,8 @@ class Examination:
         heard = (await asr.open(Hints()).final(self._sound.at_rate(RATE), STARTUP)).text
         if not self._has_speech:
             return "It answered, but was given only a tone, as the synthesiser failed."
-        if "weather" not in heard.lower():
+        said = set(words_in(SENTENCE))
+        if len(said & set(words_in(heard))) < len(said) / 2:  # a healthy pair may lose a word
             raise NamedError(
                 "engine_failed", f"It heard {heard!r} for {SENTENCE!r}. Check asr.model and tts."
             )

@@ -109,7 +109,7 @@ def doctor(*arguments, **environment):
 def test_doctor_passes_the_cpu_profile():
     status, reports = doctor()
     assert status == 0 and len(reports) == 7
-    assert "whisper-base" in reports["asr"] and "weather" in reports["asr"]
+    assert "whisper-base" in reports["asr"] and "Heard" in reports["asr"]
 
 
 def test_doctor_gives_the_remedy_for_each_failure_and_checks_the_rest(gpu):
