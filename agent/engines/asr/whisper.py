@@ -57,6 +57,7 @@ NO_SPEECH_CHANCE = 0.6
 POOR_LOG_PROBABILITY = -1.0
 DOUBTFUL_CHANCE, DOUBTFUL_SCORE = 0.3, -0.8
 NOISE_TAG_TOKENS = 10
+REPEATED_ENDING, REPEATED_RUN = 3, 5  # words. People often repeat fewer
 _SOUND_TAG = re.compile(r"[(\[*♪][^)\]*♪]*")
 
 
@@ -157,7 +158,7 @@ class Whisper(Threaded, Recognizer):
         attempt = self._decode(audio, self._encode_briefly(audio), hints)
         if attempt.ran_on and not careful:
             return Transcript("", attempt.language)
-        if attempt.ran_on or (careful and starts_over(attempt.text)):
+        if attempt.ran_on or (careful and repeats_itself(attempt.text)):
             attempt = self._decode(audio, self._encode(audio, FULL_WINDOW_S), hints)
         return Transcript(attempt.text, attempt.language)
 
@@ -256,10 +257,16 @@ class Whisper(Threaded, Recognizer):
         return [tokenizer.sot_prev, *text_tokens[:MAX_HOTWORD_TOKENS], *prompt]
 
 
-def starts_over(text: str) -> bool:
-    """Whether it ends on its opening words. Only a full window tells if the caller did that."""
-    words = words_in(text)
-    return any(words[:count] == words[-count:] for count in range(2, len(words) // 2 + 1))
+def repeats_itself(text: str) -> bool:
+    """As the decoder may after a short window. Only a full one tells if the caller did that."""
+    words = tuple(words_in(text))
+    if any(words[:count] == words[-count:] for count in range(2, len(words) // 2 + 1)):
+        return True
+    endings, runs = (
+        [words[at : at + length] for at in range(len(words) - length + 1)]
+        for length in (REPEATED_ENDING, REPEATED_RUN)
+    )
+    return words[-REPEATED_ENDING:] in endings[:-1] or len(set(runs)) < len(runs)
 
 
 def _span(text: str, timed: Any) -> Span:
