@@ -1,4 +1,4 @@
-"""Stand-ins for four OpenAI-compatible services. Each refuses what its documentation rules out."""
+"""Stand-ins for OpenAI-compatible services. Each refuses what its documentation rules out."""
 
 import json
 
@@ -48,6 +48,9 @@ class Service(MockServer):
     def text(self, asked):
         return json.dumps(example(asked["response_format"]["json_schema"]["schema"]))
 
+    def choice(self, text):
+        return {"delta": {"content": text}, "finish_reason": "stop"}
+
     async def chat(self, request):
         self.requests.append(asked := await request.json())
         if self.refusals:
@@ -56,7 +59,9 @@ class Service(MockServer):
             return refusal(problem)
         limit = asked.get("max_completion_tokens") or asked["max_tokens"]
         thinks = self.thinking_tokens * (asked.get("reasoning_effort") != "none")
-        choice = {"delta": {"content": self.text(asked)}, "finish_reason": "stop"}
+        choice = self.choice(self.text(asked))
+        if not asked["stream"]:
+            return JSONResponse({"choices": [{"message": choice.pop("delta"), **choice}]})
         if thinks > limit:
             choice = {"delta": {"content": "", "reasoning": "Hm"}, "finish_reason": "length"}
         events = [f"data: {json.dumps({'choices': [choice]})}\n\n", "data: [DONE]\n\n"]
@@ -79,8 +84,10 @@ class OpenAi(Service):
         children = [*properties.values(), *schema.get("anyOf", ())]
         children += [schema["items"]] if "items" in schema else []
         is_closed = schema.get("additionalProperties") is False
+        firsts = [k for each in schema.get("anyOf", ()) for k in [*each.get("properties", ())][:1]]
         return (
-            bool(schema.keys() & {"type", "anyOf"})
+            len(set(firsts)) == len(firsts)
+            and bool(schema.keys() & {"type", "anyOf"})
             and not schema.keys() & {"oneOf", "allOf", "not", "default"}
             and (schema.get("type") != "object" or is_closed)
             and set(schema.get("required", ())) == set(properties)
@@ -122,5 +129,29 @@ class Anthropic(Service):
         return f"```json\n{json.dumps(example(json.loads(wanted[:-1])))}\n```" if wanted else "Hi!"
 
 
+class Mistral(Service):
+    def choice(self, text):
+        thought = {"type": "thinking", "thinking": [{"type": "text", "text": "Hm"}]}
+        return super().choice([thought, {"type": "text", "text": text}])
+
+
+class Together(Service):
+    def choice(self, text):
+        return super().choice(text) | {"finish_reason": "eos"}
+
+
+class Groq(OpenAi):
+    def problem(self, asked):
+        if asked["stream"] and "response_format" in asked:
+            return "response_format `json_schema` cannot be used with streaming"
+        return "`logprobs` is not supported" if "logprobs" in asked else super().problem(asked)
+
+
 class Ollama(Service):
+    """It never refuses a prompt that is too long."""
+
     thinking_tokens = 1000
+
+    def routes(self):
+        loaded = JSONResponse({"models": [{"name": "any:latest", "context_length": 4096}]})
+        return [*super().routes(), Route("/api/ps", loaded)]

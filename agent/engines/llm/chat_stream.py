@@ -1,4 +1,4 @@
-"""The text of a streamed chat completion."""
+"""The text of a chat completion, streamed or whole."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ from agent.runtime.tasks import now
 CHAT = "/chat/completions"
 THOUGHTS = ("reasoning", "reasoning_content")
 MAX_RIVALS = 5  # tokens whose probabilities are asked for, in each place
+# Services have many words for a normal end, so only the others are listed.
+CUT_OFF, REFUSED = ("length", "model_length"), ("content_filter", "refusal", "safety", "error")
 
 
 def scored(text: str, logprobs: Sequence[Any]) -> Iterator[Token]:
@@ -49,23 +51,46 @@ async def read_answer(response: httpx.Response, remote: Remote) -> AsyncIterator
         if (data := sent.data.strip()) in ("", "[DONE]"):
             continue
         with remote.expecting(CHAT):
-            event = json.loads(data)
-            if event.get("error"):
-                code = isinstance(event["error"], dict) and event["error"].get("code")
-                raise Refused(remote.name, remote.role, code or 500, data)
-            choice = event["choices"][0] if event["choices"] else {}
-            delta = choice.get("delta") or {}
-            finish = finish or ("refusal" if delta.get("refusal") else choice.get("finish_reason"))
-            text = delta.get("content") or ""
-            tokens = list(scored(text, (choice.get("logprobs") or {}).get("content") or ()))
-            has_words = has_words or bool(text.strip())
+            tokens, is_thinking, reason = _read_event(json.loads(data), remote)
+        finish, has_words = finish or reason, has_words or _has_words(tokens)
         for token in tokens:
             yield token
-        if text or any(map(delta.get, THOUGHTS)):
+        if tokens or is_thinking:
             deadline = now() + remote.timeout_s
+    _check_finish(finish, has_words, remote)
+
+
+def read_whole_answer(answer: Any, remote: Remote) -> list[Token]:
+    with remote.expecting(CHAT):
+        tokens, _, finish = _read_event(answer, remote)
+    _check_finish(finish, _has_words(tokens), remote)
+    return tokens
+
+
+def _read_event(event: Any, remote: Remote) -> tuple[list[Token], bool, str | None]:
+    """Its tokens, whether it has thoughts, and why the answer ended, if it did."""
+    if event.get("error"):
+        code = isinstance(event["error"], dict) and event["error"].get("code")
+        raise Refused(remote.name, remote.role, code or 500, json.dumps(event))
+    choice = event["choices"][0] if event["choices"] else {}
+    said = choice.get("delta") or choice.get("message") or {}
+    content = said.get("content") or ""
+    parts = content if isinstance(content, list) else [{"type": "text", "text": content}]
+    text = "".join(part["text"] for part in parts if part["type"] == "text")
+    is_thinking = any(map(said.get, THOUGHTS)) or any(part["type"] != "text" for part in parts)
+    finish = "refusal" if said.get("refusal") else choice.get("finish_reason")
+    tokens = list(scored(text, (choice.get("logprobs") or {}).get("content") or ()))
+    return tokens, is_thinking, str(finish).lower() if finish else None
+
+
+def _has_words(tokens: Sequence[Token]) -> bool:
+    return any(token.text.strip() for token in tokens)
+
+
+def _check_finish(finish: str | None, has_words: bool, remote: Remote) -> None:
     if finish is None:
         raise NamedError("engine_unreachable", f"{remote.name} hung up in mid-answer.")
-    if finish == "length":
+    if finish in CUT_OFF:
         raise CutOff(has_words=has_words)
-    if finish != "stop":
-        raise NamedError("bad_model_output", f"The model would not answer: {str(finish)[:40]}.")
+    if finish in REFUSED:
+        raise NamedError("bad_model_output", f"The model would not answer: {finish}.")

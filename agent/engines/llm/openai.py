@@ -17,7 +17,7 @@ from agent.characters.rules import closed_object
 from agent.characters.schemas import Schema, checked_json, decodable
 from agent.characters.state import as_text
 from agent.engines.base import ChatModel, CutOff, Message, PromptTooLong, Token
-from agent.engines.llm.chat_stream import CHAT, MAX_RIVALS, read_answer
+from agent.engines.llm.chat_stream import CHAT, MAX_RIVALS, read_answer, read_whole_answer
 from agent.engines.llm.control_tokens import defuse_any
 from agent.engines.llm.strict_schema import strict, without_added_nulls
 from agent.engines.openai import OpenAiEngine, OpenAiOptions
@@ -33,6 +33,7 @@ SCORING = {"logprobs": True, "top_logprobs": MAX_RIVALS}
 BAD_REQUEST = (400, 413, 422)
 EFFORTS = ("none", "minimal", "low", None)  # the least that a model takes
 THINKING_TOKENS = 4096  # more, for one that cannot be kept from it
+BYTES_PER_TOKEN = 3  # fewer than most text has
 WRAPPED = "value"  # an answer that is not an object goes under this key
 _TOO_LONG = re.compile(
     r"(?i)context[ _](?:length|size|window)|prompt is too long|maximum number of tokens"
@@ -52,7 +53,8 @@ class OpenAiChat(OpenAiEngine, ChatModel):
         super().__init__(options, cache_dir)
         self._options, self.context = options, options.context
         # Servers differ in the fields that they take, and the start finds out how.
-        self._follows_schemas = self._takes_temperature = True
+        self._follows_schemas = self._takes_temperature = self._streams = True
+        self._cuts_in_silence = False
         self._limit_field, self._efforts, self._thinks = "max_tokens", list(EFFORTS), False
         self._scoring: dict[str, Any] = {}
 
@@ -68,6 +70,7 @@ class OpenAiChat(OpenAiEngine, ChatModel):
             except NamedError as error:
                 if not self._gives_way_to(error):
                     raise
+        await self._ask_ollama_for_its_context()
         if self._follows_schemas:
             with suppress(NamedError):  # many refuse, or ignore it
                 answer = self._stream(GREETING, schema, 0, is_strict=True, **SCORING)
@@ -79,6 +82,15 @@ class OpenAiChat(OpenAiEngine, ChatModel):
                 "checked once it is whole, and speech starts later."
             )
 
+    async def _ask_ollama_for_its_context(self) -> None:
+        """It drops old messages in silence where others refuse. The probe has loaded the model."""
+        address = f"{self._options.url.rstrip('/').removesuffix('/v1')}/api/ps"
+        with suppress(NamedError), self.remote.expecting(address):
+            for loaded in (await self.remote.json("GET", address, retry=False))["models"]:
+                if loaded["name"] in (self.model, f"{self.model}:latest"):
+                    self.context = min(self.context, loaded.get("context_length") or self.context)
+                    self._cuts_in_silence = True
+
     def _gives_way_to(self, error: NamedError) -> bool:
         """Changes what this failure of the probe blames, if anything is left to change."""
         why = error.body if isinstance(error, Refused) and error.status in BAD_REQUEST else None
@@ -88,6 +100,8 @@ class OpenAiChat(OpenAiEngine, ChatModel):
             self._limit_field = "max_completion_tokens"
         elif "temperature" in why and self._takes_temperature:
             self._takes_temperature = False
+        elif "stream" in why.lower() and self._streams:
+            self._streams = False
         elif re.search("(?i)reasoning|think", why) and self._efforts[0]:
             self._efforts.pop(0)
             self._thinks = self._efforts[0] is not None
@@ -167,14 +181,23 @@ class OpenAiChat(OpenAiEngine, ChatModel):
         request = self._request(
             messages,
             self._options.max_tokens + THINKING_TOKENS * self._thinks,
-            stream=True,
+            stream=self._streams,
             temperature=temperature if self._takes_temperature else None,
             response_format=schema and {"type": "json_schema", "json_schema": named},
             **fields,
         )
+        size = sum(len(each.content.encode()) for each in messages)
+        room = self.context - self._options.max_tokens
+        if self._cuts_in_silence and size > room * BYTES_PER_TOKEN:
+            raise PromptTooLong
         try:
-            async with self.remote.stream("POST", CHAT, json=request) as response:
-                async for token in read_answer(response, self.remote):
+            if self._streams:
+                async with self.remote.stream("POST", CHAT, json=request) as response:
+                    async for token in read_answer(response, self.remote):
+                        yield token
+            else:
+                answer = await self.remote.json("POST", CHAT, json=request)
+                for token in read_whole_answer(answer, self.remote):
                     yield token
         except Refused as refusal:
             if refusal.status in BAD_REQUEST and _TOO_LONG.search(refusal.body):

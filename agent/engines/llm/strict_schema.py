@@ -15,6 +15,8 @@ def strict(schema: Schema) -> Schema:
     own = {k: v for k, v in map_subschemas(schema, strict).items() if k != "default"}
     if "oneOf" in own:
         own["anyOf"] = own.pop("oneOf")
+    if "anyOf" in own:
+        own["anyOf"] = _told_apart(own["anyOf"])
     if "const" in own:
         own["enum"] = [own.pop("const")]
     if "enum" in own and "type" not in own:
@@ -33,6 +35,19 @@ def strict(schema: Schema) -> Schema:
     if is_open or own.keys() & _UNSUPPORTED or not own.keys() & {"type", "anyOf"}:
         raise ValueError
     return own
+
+
+def _told_apart(branches: list[Schema]) -> list[Schema]:
+    """No two objects may open with one key, so a repeat opens with a null of its own."""
+    seen, apart = set(), []
+    for number, branch in enumerate(branches):
+        first = next(iter(branch.get("properties", ())), None)
+        if first is not None and first in seen:
+            properties = {f"_{number}": {"type": "null"}, **branch["properties"]}
+            branch = branch | {"properties": properties, "required": list(properties)}
+        seen.add(first)
+        apart.append(branch)
+    return apart
 
 
 def without_added_nulls(value: Any, schema: Any) -> Any:

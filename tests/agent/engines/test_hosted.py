@@ -9,7 +9,7 @@ from starlette.routing import Route
 
 from agent.characters.rules import closed_object
 from agent.engines import remote
-from agent.engines.base import Hints, Message
+from agent.engines.base import Hints, Message, PromptTooLong
 from agent.errors import NamedError
 from agent.runtime.scheduler import Ticket
 from agent.stack import Stack
@@ -31,7 +31,10 @@ async def answer(llm, schema=OPTIONAL):
     return json.loads("".join([piece async for piece in pieces]))
 
 
-@pytest.mark.parametrize("name", ["OpenAi", "OpenAiReasoning", "Gemini", "Anthropic", "Ollama"])
+@pytest.mark.parametrize(
+    "name",
+    ["OpenAi", "OpenAiReasoning", "Gemini", "Anthropic", "Ollama", "Mistral", "Together", "Groq"],
+)
 async def test_the_server_starts_and_holds_a_turn(name):
     with getattr(services, name)() as server:
         async with started("llm", options(server)) as llm:
@@ -62,6 +65,23 @@ async def test_only_a_long_prompt_is_taken_for_one(message, code):
             with pytest.raises(NamedError) as failure:
                 await answer(llm)
     assert failure.value.code == code
+
+
+async def test_branches_that_open_with_one_key_are_decoded_strictly_in_one_request():
+    branches = [closed_object({"do": {"const": name}}) for name in ("buy", "sell")]
+    with services.OpenAi() as server:
+        async with started("llm", options(server)) as llm:
+            server.requests.clear()
+            assert await answer(llm, {"anyOf": branches}) == {"do": "sell"}
+    assert [each["response_format"]["json_schema"]["strict"] for each in server.requests] == [True]
+
+
+async def test_ollama_is_never_sent_a_prompt_that_it_would_cut():
+    with services.Ollama() as server:
+        async with started("llm", options(server)) as llm:
+            assert llm.context == 4096
+            with pytest.raises(PromptTooLong):
+                await anext(llm.generate([Message("user", "Ho. " * 4000)], OPTIONAL, Ticket("a")))
 
 
 async def test_retry_after_is_waited_out_unless_it_is_longer_than_a_time_out():
