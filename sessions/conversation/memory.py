@@ -16,7 +16,7 @@ from agent.conversation.history import CallerTurn, CharacterTurn, Entry, GameEve
 from agent.errors import NamedError
 from agent.recall import memories
 from agent.runtime.scheduler import Priority, Ticket
-from agent.runtime.tasks import speculate
+from agent.runtime.tasks import now, speculate
 from agent.stack import Stack
 from sessions.conversation.characters import Character
 from sessions.conversation.game_state import PendingAction
@@ -24,6 +24,7 @@ from sessions.persistence.db.memories import MemoryStore
 from sessions.persistence.snapshot import SavedMemories, SavedMemory
 
 NAMES_AT_START = 4  # left unread by a crash
+NAME_DUE_S = 120  # after what is read ahead for the next turn
 NAME_TIMEOUT_S = 3  # at the end of a call
 
 
@@ -34,14 +35,15 @@ class PlayerMemory:
         self._agent = _key_of(loaded)
         self._owner = _hash([player, self._agent])
         self._writes: list[asyncio.Task[None]] = []
-        self._unread: list[Memory] = []  # they may have the player's name
+        self._unread: dict[str, Memory] = {}  # by id. They may have the player's name
         self._reading: asyncio.Task[None] | None = None
 
     async def open(self) -> None:
         kept = await self._read()
-        if unread := [each for own in kept.values() for each in own if each.name == ""]:
-            self._unread += sorted(unread, key=lambda each: each.at)[-NAMES_AT_START:]
-            await self._read_names()
+        if unread := {each.id: each for own in kept.values() for each in own if each.name == ""}:
+            newest = sorted(unread.values(), key=lambda each: each.at)[-NAMES_AT_START:]
+            self._unread |= {each.id: each for each in newest}
+            await self._read_names(Ticket(self._owner, Priority.DRAFT))
             kept = await self._read()
         self.names = {name: memories.name_in(own) for name, own in kept.items()}
 
@@ -67,18 +69,19 @@ class PlayerMemory:
             of_turn = partial(memories.of_turn, asked="".join(asked), at=time.time(), acted=acts)
             parts = [m.id for e in replaced if isinstance(e, CallerTurn) for m in of_turn(e.text)]
             self._change(character, told := of_turn(entry.text), parts)
-            self._unread += [each for each in told if each.name == ""]
+            self._unread |= {each.id: each for each in told if each.name == ""}
 
     def learn_name(self) -> None:
         """For when the model is free."""
         if self._unread and (self._reading is None or self._reading.done()):
-            self._reading = speculate(self._read_names())
+            ticket = Ticket(self._owner, Priority.BACKGROUND, now() + NAME_DUE_S)
+            self._reading = speculate(self._read_names(ticket))
 
-    async def _read_names(self) -> None:
-        ticket = Ticket(self._owner, Priority.DRAFT)
+    async def _read_names(self, ticket: Ticket) -> None:
         with suppress(NamedError):  # they stay unread, for the next call
             while self._unread:
-                read = await memories.with_name(self._unread.pop(0), self._stack.llm, ticket)
+                oldest = self._unread.pop(next(iter(self._unread)))
+                read = await memories.with_name(oldest, self._stack.llm, ticket)
                 await self._store.set_name(self._player, self._agent, read)
 
     def check_room(self) -> None:

@@ -55,6 +55,13 @@ async def until(call, type):
     return await anext(event async for event in call if event["type"] == type)
 
 
+async def test_a_name_is_read_once_however_many_hear_it(server):
+    await tell(server, "My name is Ada.", agent=INN | {"scene": True})
+    await tell(server, "Hm.", agent=INN | {"scene": True})
+    asked = [chat[-1].content for chat in server.service.stack.llm.readings]
+    assert asked.count("My name is Ada.") == 1
+
+
 async def test_a_fact_outlives_a_restart_for_that_player_and_character_only(tmp_path):
     async with app_server(await fake_stack(), data_dir=tmp_path) as server:
         await tell(server)
