@@ -123,6 +123,7 @@ class Recognizer(Engine):
 class Message:
     role: Literal["system", "user", "assistant"]
     content: str
+    only_speech: bool = False  # on a chat's first: no answer to this chat will be JSON
 
 
 class PromptTooLong(NamedError):
@@ -187,6 +188,9 @@ class ChatModel(Engine):
         async with aclosing(self.generate(messages, schema, ticket, greedy=True)) as pieces:
             return [Token(piece) async for piece in pieces]
 
+    def release(self, call: str) -> None:
+        """The call of this `Ticket.call` is over, so others may have its caches."""
+
 
 class CompletionModel(ChatModel):
     """One that can continue a text, with no chat template around it. A call has one such text."""
@@ -222,6 +226,8 @@ class Voice:
     name: str = ""  # for people, if the id is not
     accent: str = ""
     licence: str | None = None
+    sex: str | None = None  # `female` or `male`. If it is not given, the pitch tells
+    region: str | None = None  # of its accent, as in `PT`
 
 
 @dataclass(frozen=True, eq=False)

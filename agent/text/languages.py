@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Annotated, Any
 
 import langcodes
-from pydantic import AfterValidator, StringConstraints
+from pydantic import AfterValidator, PlainSerializer, StringConstraints
 
 # Country codes and everyday names that are typed for a language, and Whisper's own spellings.
 _ALIASES = {"cn": "zh", "jp": "ja", "cmn": "zh", "mandarin": "zh", "jw": "jv", "nb": "no"}
@@ -34,7 +34,32 @@ def language_code(text: str) -> str:
     return _ALIASES.get(code, code)
 
 
-Language = Annotated[str, StringConstraints(max_length=40), AfterValidator(language_code)]
+class _Regional(str):
+    """A language's code, which remembers the region that was named with it."""
+
+    region: str
+
+
+def region_of(language: str | None) -> str | None:
+    """`PT` for a language that was declared as `pt-PT`. Only the choice of a voice heeds it."""
+    return language.region if isinstance(language, _Regional) else None
+
+
+def _declared(text: str) -> str:
+    code = language_code(text)
+    if langcodes.tag_is_valid(tag := text.strip()) and (region := langcodes.get(tag).territory):
+        code = _Regional(code)
+        code.region = region
+    return code
+
+
+def _tag(language: str) -> str:
+    return "-".join(filter(None, [language, region_of(language)]))
+
+
+Language = Annotated[
+    str, StringConstraints(max_length=40), AfterValidator(_declared), PlainSerializer(_tag)
+]
 
 
 def language_name(code: str) -> str:

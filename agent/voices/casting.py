@@ -72,7 +72,7 @@ def cast(
 ) -> Part:
     """A voice that nobody has and is least like theirs, or else another variant of one."""
     own = library.speaking(language)
-    ids = [each for each in own if library.measures[each].sex == wanted.sex] or own
+    ids = [each for each in own if library.sex(each) == wanted.sex] or own
     others = [part.voice for part in taken if part.voice in library.measures]
     likeness = np.max(
         [np.zeros(len(ids), np.float32), *(library.likeness(ids, v) for v in others)], axis=0

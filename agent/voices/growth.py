@@ -44,7 +44,10 @@ class Growth:
         return self._tts.is_multilingual or self._library.has(language)
 
     def notice_for(self, language: str) -> str:
-        return f"There is no {language_name(language)} voice, so one of another language reads it."
+        return (
+            f"There is no {language_name(language)} voice, so one of another language reads it. "
+            "The server's tts.voices can name one."
+        )
 
     async def provide(self, languages: Iterable[str], voices: Iterable[str] = ()) -> list[str]:
         """Waits a while for these to join the library. Returns a notice for each that has not."""

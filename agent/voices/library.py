@@ -13,6 +13,7 @@ from agent.audio.pcm import RATE, Samples, Sound
 from agent.engines.base import SpeakerEmbedder, Synthesizer, Voice, unit
 from agent.errors import NamedError
 from agent.runtime.scheduler import STARTUP
+from agent.text.languages import region_of
 from agent.voices.measures import Measures
 from agent.voices.voiceprint import WINDOW, Voiceprint
 
@@ -36,7 +37,7 @@ class VoiceLibrary:
         self.voices: dict[str, Voice] = {}
         self.measures: dict[str, Measures] = {}
         self.switch_margin = 0.0
-        self._tables: dict[str | None, _Table] = {}
+        self._tables: dict[tuple[str | None, str | None], _Table] = {}
         # What all voices share can dwarf what tells them apart, leaving every cosine near 1.
         vectors = [each.vector for each in first.values()]
         self._centre = np.mean(vectors, axis=0) if centred and len(vectors) > 1 else np.float32(0)
@@ -79,11 +80,15 @@ class VoiceLibrary:
     def described(self, ids: Sequence[str] | None = None) -> list[dict[str, Any]]:
         """For people to choose from."""
         return [
-            vars(voice) | {"name": voice.name or voice.id, "sex": measures and measures.sex}
-            for voice, measures in (
-                (self.voices[i], self.measures.get(i)) for i in ids or self.voices
-            )
+            vars(self.voices[each])
+            | {"name": self.voices[each].name or each, "sex": self.sex(each)}
+            for each in ids or self.voices
         ]
+
+    def sex(self, voice: str) -> str | None:
+        """As its engine gives it, or else as its pitch tells it."""
+        measures = self.measures.get(voice)
+        return self.voices[voice].sex or (measures.sex if measures else None)
 
     def has(self, language: str) -> bool:
         return self.voices[self.speaking(language)[0]].language == language
@@ -94,8 +99,8 @@ class VoiceLibrary:
 
     def alike(self, voice: str, language: str) -> str:
         """The first voice of a language that is of this one's sex."""
-        own, sex = self.speaking(language), voice in self.measures and self.measures[voice].sex
-        return next((each for each in own if self.measures[each].sex == sex), own[0])
+        own = self.speaking(language)
+        return next((each for each in own if self.sex(each) == self.sex(voice)), own[0])
 
     def likeness(self, ids: Sequence[str], other: str) -> Samples:
         rows = unit(np.stack([self.measures[each].vector for each in (other, *ids)]) - self._centre)
@@ -115,13 +120,14 @@ class VoiceLibrary:
         return table.ids[best], round(float(cosines[best]), 3)
 
     def _table(self, language: str | None) -> _Table:
-        if language not in self._tables:
+        if (key := (language, region := region_of(language))) not in self._tables:
             own = [each for each in self.measures if self.voices[each].language == language]
-            ids = own or list(self.measures)
+            local = [each for each in own if region and self.voices[each].region == region]
+            ids = local or own or list(self.measures)
             vectors = unit(np.stack([self.measures[each].vector for each in ids]) - self._centre)
             pitches = [_semitones(self.measures[each].pitch_hz) for each in ids]
-            self._tables[language] = _Table(ids, vectors, np.array(pitches, np.float32))
-        return self._tables[language]
+            self._tables[key] = _Table(ids, vectors, np.array(pitches, np.float32))
+        return self._tables[key]
 
 
 def _semitones(hertz: float | None) -> float:

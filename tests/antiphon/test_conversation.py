@@ -16,7 +16,6 @@ import antiphon
 from agent.audio.file_reader import wav_bytes
 from agent.audio.pcm import RATE, encode
 from agent.characters.loader import read_document
-from agent.engines.tts.piper.options import LARGE_VOICE
 from tests.conftest import FEMALE, MALE
 from tests.support.servers import COMMAND, TEST_CHAT_MODEL, clean_environment, command_server
 
@@ -116,7 +115,7 @@ async def test_the_models_in_use_are_named(real_server):
         engines, notices = call.ready["engines"], call.ready["notices"]
     assert engines["asr"] == "openai/whisper-base"
     assert engines["llm"] == TEST_CHAT_MODEL
-    assert all(LARGE_VOICE in each for each in notices)  # not every hub serves it
+    assert not notices
     assert httpx.get(f"{real_server}/ready").json()["engines"] == engines
 
 

@@ -5,9 +5,11 @@ import antiphon
 from agent.audio.acoustics import BANDS_HZ, PITCHES_HZ, Traits
 from agent.characters.definition import VoiceDescription
 from agent.engines.base import Voice
+from agent.engines.tts.piper.catalogue import free_voices
 from agent.voices.casting import cast
 from agent.voices.library import VoiceLibrary
 from agent.voices.measures import Measures
+from sessions.protocol.commands import Start
 from tests.support.fakes import fake_stack
 from tests.support.line import PLAIN, dial
 from tests.support.servers import app_server
@@ -35,6 +37,24 @@ def test_each_of_a_cast_is_of_its_sex_and_unlike_the_others(pitches, age):
         parts.append(cast(VoiceDescription(sex=sex, age=age), "en", parts, library, can_adapt=True))
         assert (pitch_of(parts[-1], library) > 160) == (sex == "female")
     assert len({part.manner for part in parts}) == 4
+
+
+def test_a_voices_given_sex_comes_before_its_pitch():
+    library = library_of(her=143, him=110)
+    library.add(Voice("her", "en", sex="female"))
+    men = [cast(VoiceDescription(sex="male"), "en", [], library, can_adapt=True)]
+    men.append(cast(VoiceDescription(sex="male"), "en", men, library, can_adapt=True))
+    assert {each.voice for each in men} == {"him"} and library.described()[0]["sex"] == "female"
+
+
+def test_a_declared_region_gets_its_own_voice_also_once_it_has_been_stored():
+    library = library_of(brazil=110, portugal=110)
+    library.add(Voice("brazil", "pt", region="BR"))
+    library.add(Voice("portugal", "pt", region="PT"))
+    language = Start.model_validate_json(Start(language="pt-PT").model_dump_json()).language
+    assert language == "pt" and library.speaking(language) == ["portugal"]
+    assert library.speaking("pt") == ["brazil", "portugal"]
+    assert free_voices(Start(language="nl_BE").language)[0].startswith("nl_BE")
 
 
 def test_a_description_moves_the_pitch_and_the_pace():

@@ -66,34 +66,39 @@ async def test_every_speaker_joins_is_matched_and_is_measured_only_once(settings
             growth.close()
 
 
-async def test_a_languages_voice_is_fetched_on_first_use_and_one_that_is_refused_is_left_out(
+async def test_a_free_voice_is_fetched_on_first_use_unless_the_operator_names_the_voices(
     tmp_path, monkeypatch
 ):
     weights, config = catalogue.files_of("rhasspy/piper-voices", MALE)
-    listed = {"de_DE-x-medium": {"quality": "medium", "num_speakers": 1}}
-    listed["de_DE-a-high"] = {"quality": "high", "num_speakers": 1}
-    (tmp_path / "voices.json").write_text(json.dumps(listed))
     german = json.loads(config.read_text()) | {"espeak": {"voice": "de"}}
-    (tmp_path / "de_DE-x-medium.onnx.json").write_text(json.dumps(german))
-    (tmp_path / "de_DE-x-medium.onnx").symlink_to(weights)
+    (tmp_path / "de_DE-ramona-low.onnx.json").write_text(json.dumps(german))
+    (tmp_path / "de_DE-ramona-low.onnx").symlink_to(weights)
+    asked = []
 
     def served(repo, name):
+        asked.append(name)
         if (file := tmp_path / name.rpartition("/")[2]).exists():
             return file
-        return hub.cached_file(repo, name) or refuse()
-
-    def refuse():
         raise hub.HubRefused("model_unavailable", "The hub refused it.")
 
-    settings = EngineSettings(tts={"voices": [MALE]})
-    async with started("tts", settings) as tts, started("embedder", {}) as embedder:
+    async with started("tts", {}) as tts, started("embedder", {}) as embedder:
         monkeypatch.setattr(hub, "fetch_file", served)
         monkeypatch.setattr("agent.voices.growth.WAIT_S", 120)
         library = await VoiceLibrary.measure(tts, embedder)
+        assert library.sex("en_US-kristin-medium") == "female"
         tts._cache_dir = tmp_path
-        tts._options = settings.tts.model_copy(update={"voices": (MALE, "en_US-none-low")})
         growth = Growth(library, tts, embedder, tmp_path)
-        assert await growth.provide(["de", "fr"], ["en_US-none-low"]) == [growth.notice_for("fr")]
-        assert library.speaking("de") == ["de_DE-x-medium"] and "none-low" in growth.notices[0]
-        assert settings.tts.lacks_voice_for("fr") and not settings.tts.lacks_voice_for("de")
+        assert await growth.provide(["de", "fr", "ko"]) == [*map(growth.notice_for, ("fr", "ko"))]
+        assert library.speaking("de") == ["de_DE-ramona-low"]
+        assert {name[:2] for name in asked} == {"de", "fr"}
         growth.close()
+    named = EngineSettings(tts={"voices": [MALE]}).tts
+    assert named.lacks_voice_for("de") and not EngineSettings().tts.lacks_voice_for("de")
+
+
+def test_a_card_gives_the_sex_the_licence_and_the_voice_that_it_was_tuned_from():
+    card = "A male voice.\n* License: CC0\n\nFinetuned from U.S. English lessac voice (medium)."
+    voice = catalogue.described("pt_PT-tugão-medium", "pt", card)
+    assert (voice.sex, voice.region) == ("male", "PT")
+    assert voice.licence == "CC0; tuned from U.S. English lessac, whose terms may apply too"
+    assert catalogue.described("en_US-hfc_female-medium", "en", "").sex == "female"

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-import json
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import langcodes
 
+from agent.characters.loader import read_document
 from agent.engines import hub
 from agent.engines.base import Voice
 from agent.errors import NamedError
-from agent.text.languages import language_code
+from agent.text.languages import language_code, region_of
 
 VOICE_NAME = re.compile(r"(([a-z]+)_[A-Z]+)-(\w+)-(\w+)")
-QUALITIES = ("medium", "low", "high", "x_low")  # a high one is several times slower
+FREE_VOICES: dict[str, dict[str, str]] = read_document(Path(__file__).with_name("voices.yaml"))
+_LICENCE = re.compile(r"(?im)^\W*licen[sc]e: *(\S.{0,199})")
+_BASE = re.compile(r"(?i)fine-?tuned from +(.{1,100}?)(?: voice| \(|\.?$)", re.MULTILINE)
+_SEX = re.compile(r"(?i)(?<![a-z])(?:fe)?male(?![a-z])")
 
 
 def files_of(source: str, name: str) -> tuple[Path, Path]:
@@ -30,33 +34,21 @@ def files_of(source: str, name: str) -> tuple[Path, Path]:
     raise NamedError("model_unavailable", f"{hub.label(source)} needs {name}.onnx and its .json.")
 
 
-def licence_of(source: str, name: str) -> str | None:
-    """Of its recordings, as its model card gives it."""
+def card_of(source: str, name: str) -> str:
+    """Empty if it has none, or if our own list says all that a card would."""
     with suppress(NamedError, OSError):
         if hub.is_local(source):
-            card = files_of(source, name)[0].with_name("MODEL_CARD")
-        else:
+            return files_of(source, name)[0].with_name("MODEL_CARD").read_text("utf-8", "replace")
+        if name not in FREE_VOICES:
             card = hub.fetch_file(source, f"{_folder(name)}/MODEL_CARD")
-        found = re.search(r"(?im)^\W*licen[sc]e: *(\S.*)", card.read_text("utf-8", "replace"))
-        return found[1].strip()[:200] if found else None
-    return None
+            return card.read_text("utf-8", "replace")
+    return ""
 
 
-def voice_for(source: str, language: str) -> str | None:
-    """The catalogue's first choice, if it can be had. Only its settings are fetched."""
-    with suppress(NamedError):
-        if not hub.is_local(source):
-            listed = json.loads(hub.fetch_file(source, "voices.json").read_bytes())
-            region = langcodes.get(language).maximize().territory or ""
-            ranked = [
-                (region not in name, QUALITIES.index(about["quality"]), about["num_speakers"], name)
-                for name, about in listed.items()
-                if language_of(name) == language and about["quality"] in QUALITIES
-            ]
-            for *_, name in sorted(ranked)[:1]:
-                hub.fetch_file(source, f"{_folder(name)}/{name}.onnx.json")
-                return str(name)
-    return None
+def free_voices(language: str) -> list[str]:
+    """Those of its region come first."""
+    own = [name for name in FREE_VOICES if language_of(name) == language]
+    return sorted(own, key=lambda name: f"_{region_of(language)}-" not in name)
 
 
 def language_of(name: str) -> str | None:
@@ -64,11 +56,20 @@ def language_of(name: str) -> str | None:
     return language_code(parts[2]) if parts and langcodes.tag_is_valid(parts[2]) else None
 
 
-def described(name: str, language: str) -> Voice:
+def described(name: str, language: str, card: str) -> Voice:
+    listed, sexes = FREE_VOICES.get(name, {}), set(_SEX.findall(f"{name} {card}".lower()))
+    licence = [found[1].strip() for found in [_LICENCE.search(card)] if found]
+    licence += [f"tuned from {base}, whose terms may apply too" for base in _BASE.findall(card)[:1]]
+    voice = Voice(
+        name,
+        language,
+        licence=listed.get("licence") or "; ".join(licence) or None,
+        sex=listed.get("sex") or (sexes.pop() if len(sexes) == 1 else None),
+    )
     if not (parts := VOICE_NAME.fullmatch(name)) or not langcodes.tag_is_valid(parts[1]):
-        return Voice(name, language)
-    accent = langcodes.get(parts[1]).territory_name() or ""
-    return Voice(name, language, parts[3].replace("_", " ").title(), accent)
+        return voice
+    tag, speaker = langcodes.get(parts[1]), parts[3].replace("_", " ").title()
+    return replace(voice, name=speaker, accent=tag.territory_name() or "", region=tag.territory)
 
 
 def _folder(name: str) -> str:

@@ -79,7 +79,8 @@ class PiperNetwork:
         except ImportError as error:
             raise NamedError(
                 "model_unavailable",
-                f"This voice needs {error.name}. Add it: pip install 'piper-tts[{self.language}]'",
+                f"This voice needs {error.name}. The extra `cjk` has it for Chinese and Japanese, "
+                f"or: pip install 'piper-tts[{self.language}]'",
             ) from None
 
     def plan(self, text: str, stretch: float = 1, *, steady: bool = False) -> Iterator[Run]:

@@ -11,15 +11,6 @@ from agent.engines.options import (
     Threads,
 )
 
-DEFAULT_VOICES = (
-    "en_US-kristin-medium",
-    "en_US-ljspeech-medium",
-    "en_US-john-medium",
-    "en_US-norman-medium",
-    "en_US-bryce-medium",
-)
-LARGE_VOICE = "en_US-libritts_r-medium"  # its 904 speakers join the default ones
-
 
 class PiperOptions(EngineOptions):
     model: str = "rhasspy/piper-voices"
@@ -27,17 +18,22 @@ class PiperOptions(EngineOptions):
     threads: Threads
 
     def voice_ids(self) -> tuple[str, ...]:
+        from agent.engines.tts.piper import catalogue
+
         if not Path(self.model).expanduser().is_dir():
-            return self.voices or (*DEFAULT_VOICES, LARGE_VOICE)
+            return self.voices or tuple(catalogue.free_voices("en"))
         found = sorted(path.stem for path in Path(self.model).expanduser().rglob("*.onnx"))
         return self.voices or tuple(found) or ("VOICE",)
 
-    def later_ids(self) -> tuple[str, ...]:
-        """Those that the start does not wait for."""
-        return () if self.voices or Path(self.model).expanduser().is_dir() else (LARGE_VOICE,)
+    def unasked_voice(self, language: str) -> str | None:
+        """An operator who names voices or their folder gets no others."""
+        from agent.engines.tts.piper import catalogue
+
+        is_chosen = self.voices or Path(self.model).expanduser().is_dir()
+        return None if is_chosen else next(iter(catalogue.free_voices(language)), None)
 
     def lacks_voice_for(self, language: str) -> bool:
         from agent.engines.tts.piper import catalogue
 
         known = set(map(catalogue.language_of, self.voice_ids()))
-        return not (known & {language, None} or catalogue.voice_for(self.model, language))
+        return not (known & {language, None} or self.unasked_voice(language))

@@ -19,7 +19,7 @@ from agent.audio.file_reader import read_sound_file, wav_bytes
 from agent.audio.pcm import RATE, Samples, Sound, joined, silence
 from agent.engines import hub
 from agent.engines.base import AdaptingSynthesizer, Threaded, TimedSound, Voice
-from agent.engines.tts.piper.catalogue import described, files_of, licence_of, voice_for
+from agent.engines.tts.piper.catalogue import card_of, described, files_of
 from agent.engines.tts.piper.halves import halves_of
 from agent.engines.tts.piper.network import PiperNetwork, Run
 from agent.engines.tts.piper.options import PiperOptions
@@ -60,6 +60,7 @@ PHRASE_PAUSE_S = 0.04
 
 @dataclass
 class _Loaded:
+    voice: Voice
     network: PiperNetwork
     version: str
     gain: float = 1
@@ -83,16 +84,13 @@ class Piper(Threaded, AdaptingSynthesizer):
         await all_of(*map(self._measure, list(self._loaded)))
 
     def load(self) -> None:
-        options = self._options
-        first = [name for name in options.voice_ids() if name not in options.later_ids()]
-        self.voices = [self._load(name) for name in first]
+        self.voices = [self._load(name) for name in self._options.voice_ids()]
 
     async def more_voices(self, language: str | None = None) -> AsyncIterator[Voice | str]:
-        source = self._options.model
-        names = list(self._options.voice_ids())
-        if language:
-            names = list(filter(None, [await asyncio.to_thread(voice_for, source, language)]))
-        for name in names:
+        options = self._options
+        for name in filter(
+            None, [options.unasked_voice(language)] if language else options.voice_ids()
+        ):
             try:
                 if name not in self._loaded:  # off the worker, which replies need meanwhile
                     await asyncio.to_thread(self._load, name)
@@ -101,11 +99,10 @@ class Piper(Threaded, AdaptingSynthesizer):
                 yield f"The voice {name} is left out. {error.message}"
                 continue
             own = self._loaded[name]
-            licence = await asyncio.to_thread(licence_of, source, name)
-            yield (voice := replace(described(name, own.network.language), licence=licence))
+            yield (voice := own.voice)
             for number in own.network.other_speakers:
                 # The pitch reader is fitted to the default speaker.
-                speaker = _Loaded(own.network.as_speaker(number), own.version, own.gain)
+                speaker = _Loaded(voice, own.network.as_speaker(number), own.version, own.gain)
                 self._loaded[f"{name}:{number}"] = speaker
                 yield replace(voice, id=f"{name}:{number}", name=f"{voice.name or name} {number}")
 
@@ -114,10 +111,13 @@ class Piper(Threaded, AdaptingSynthesizer):
         version = f"{weights.resolve()} {weights.stat().st_mtime_ns}"
         halves = halves_of(weights, self._cache_dir / "piper-2" / _cache_name(name, version))
         network = PiperNetwork(halves, settings, self._options.threads, self._cache_dir)
-        own = _Loaded(network, version)
+        voice = described(name, network.language, card_of(self._options.model, name))
+        own = _Loaded(
+            replace(voice, sex=None) if network.other_speakers else voice, network, version
+        )
         own.gain, own.pitch_reader = self._gain(name, own), self._pitch_reader(name, own)
         self._loaded[name] = own
-        return described(name, network.language)
+        return own.voice
 
     async def _measure(self, voice: str) -> None:
         sample = await self.sample(voice)
