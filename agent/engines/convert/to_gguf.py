@@ -33,7 +33,7 @@ def _quantise(source: Path, target: Path, four_bits: bool) -> None:
     import llama_cpp
 
     options = llama_cpp.llama_model_quantize_default_params()
-    # Q4_K_M runs no faster on a CPU, and takes several times as long to make.
+    # Q4_K_M is slower on a CPU, and decides no better: see docs/performance.md.
     options.ftype = (
         llama_cpp.LLAMA_FTYPE_MOSTLY_Q4_0 if four_bits else llama_cpp.LLAMA_FTYPE_MOSTLY_Q8_0
     )
@@ -58,13 +58,13 @@ def _write_f16(source: Path, config: dict[str, Any], target: Path) -> int:
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_rope_freq_base(config["rope_theta"])
     writer.add_file_type(gguf.LlamaFileType.MOSTLY_F16)
-    _add_tokenizer(writer, source, config)
+    add_tokenizer(writer, source, config)
     parameters = _write_tensors(writer, source, config)
     writer.close()
     return parameters
 
 
-def _add_tokenizer(writer: Any, source: Path, config: dict[str, Any]) -> None:
+def add_tokenizer(writer: Any, source: Path, config: dict[str, Any]) -> None:
     import gguf
 
     tokenizer = _read(source / "tokenizer.json")

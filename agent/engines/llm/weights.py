@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,8 +10,6 @@ from agent.engines import hub
 from agent.engines.convert.to_gguf import GGUF_NAME
 from agent.errors import NamedError
 
-DEFAULT_CHAT_MODEL = "HuggingFaceTB/SmolLM3-3B"
-DEFAULT_AS_GGUF = "ggml-org/SmolLM3-3B-GGUF/SmolLM3-Q4_K_M.gguf"
 # The families that convert here, with their weights. Not every hub lists a repository's files.
 CHECKPOINTS = {
     "smollm2": ("model.safetensors",),
@@ -33,9 +30,6 @@ class ChatWeights:
 
 def find_chat_weights(model: str, cache_dir: Path) -> ChatWeights:
     """The model that is named is loaded or refused: no other takes its place."""
-    if model == DEFAULT_CHAT_MODEL and not hub.derived_folder(model, "gguf", cache_dir).exists():
-        with suppress(hub.HubRefused):  # then the makers' weights are converted
-            return ChatWeights(find_chat_weights(DEFAULT_AS_GGUF, cache_dir).path, model)
     checkpoint = next((files for name, files in CHECKPOINTS.items() if name in model.lower()), ())
     if hub.is_local(model):
         path = Path(model).expanduser()

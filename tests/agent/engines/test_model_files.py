@@ -12,7 +12,7 @@ from huggingface_hub.errors import HfHubHTTPError
 
 from agent.audio.pcm import Sound
 from agent.engines import hub
-from agent.engines.llm.weights import DEFAULT_CHAT_MODEL as DEFAULT
+from agent.engines.llm.llama_cpp.options import DEFAULT_CHAT_MODEL as DEFAULT
 from agent.engines.llm.weights import find_chat_weights
 from agent.engines.packaged import PackagedFile
 from agent.engines.settings import EngineSettings
@@ -62,10 +62,9 @@ def test_the_makers_weights_are_converted_once_and_only_the_result_is_kept(remot
     assert remote.conversions == 1
 
 
-def test_a_ready_gguf_of_the_default_is_taken_where_the_hub_serves_it(remote, tmp_path):
+def test_the_default_is_converted_even_where_the_hub_has_a_ready_gguf(remote, tmp_path):
     remote.served = (DEFAULT, "ggml-org/SmolLM3-3B-GGUF")
-    weights = find_chat_weights(DEFAULT, tmp_path)
-    assert (weights.name, weights.path.suffix, remote.conversions) == (DEFAULT, ".gguf", 0)
+    assert (find_chat_weights(DEFAULT, tmp_path).name, remote.conversions) == (DEFAULT, 1)
 
 
 def test_no_other_model_takes_the_place_of_one_that_cannot_be_had(remote, tmp_path):
