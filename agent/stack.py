@@ -18,12 +18,17 @@ from agent.voices.library import VoiceLibrary
 
 log = logging.getLogger(__name__)
 
+# Here a release kept the prompts and lore of inline agents too, which may be personal.
+UNSAFE_FILES = (f"prompts/*/{'[0-9a-f]' * 32}.npy", f"lore/{'[0-9a-f]' * 24}.npy")
+
 
 class Stack(EngineSet):
     keeping: asyncio.Task[None] | None = None  # the heads of one character's prompts at a time
 
     async def start(self) -> None:
         await asyncio.gather(super().start(), asyncio.to_thread(_load_text_tools))
+        for file in (file for pattern in UNSAFE_FILES for file in self.cache_dir.glob(pattern)):
+            file.unlink(missing_ok=True)
         self.audio_cache = AudioCache()
         self.translator = Translator(self.llm)
         self.decider = Decider(self.llm, self.grounding)

@@ -31,7 +31,8 @@ services:
     image: ghcr.io/ggml-org/llama.cpp:server-cuda-b11580
     command: >-
       -hf bartowski/Qwen_Qwen3.5-9B-GGUF:Q4_K_M --no-mmproj --n-gpu-layers 99
-      --parallel 4 --ctx-size 16384 --reasoning off --host 0.0.0.0 --port 8081
+      --parallel 8 --ctx-size 49152 --checkpoint-min-step 0 --reasoning off
+      --host 0.0.0.0 --port 8081
     environment:
       LLAMA_API_KEY: ${ANTIPHON_LLM__API_KEY:?set ANTIPHON_LLM__API_KEY}
     ports: ["127.0.0.1:8081:8081"]

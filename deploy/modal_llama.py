@@ -7,8 +7,8 @@ import modal
 
 PORT = 8081
 ARGUMENTS = (
-    "-hf bartowski/Qwen_Qwen3.5-9B-GGUF:Q4_K_M --no-mmproj --n-gpu-layers 99 --parallel 4 "
-    f"--ctx-size 16384 --reasoning off --host 0.0.0.0 --port {PORT}"
+    "-hf bartowski/Qwen_Qwen3.5-9B-GGUF:Q4_K_M --no-mmproj --n-gpu-layers 99 --parallel 8 "
+    f"--ctx-size 49152 --checkpoint-min-step 0 --reasoning off --host 0.0.0.0 --port {PORT}"
 )
 
 image = modal.Image.from_registry(

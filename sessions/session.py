@@ -97,7 +97,7 @@ class Session:
             guard.check(state, given := guard.completed(state, start.state))
             state = given
         self.game = GameState(state, shared.limits, guard)
-        self.characters = Characters(loaded.agent, start, stack, admission.cast.manners)
+        self.characters = Characters(loaded, start, stack, admission.cast.manners)
         self._scene = Scene(self.characters, self.game, stack.decider)
         speaker = Speaker()
         if saved and saved.manner and saved.manner.voice in stack.library.voices:

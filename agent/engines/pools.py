@@ -110,6 +110,10 @@ class ChatPool(Pool[CompletionModel], CompletionModel):
         await super().start()
         self.context = self.first.context
 
+    def release(self, call: str) -> None:
+        for member in self._started:
+            member.release(call)
+
     async def prefill_text(self, text: str, ticket: Ticket) -> None:
         await self._call(ticket, lambda member: member.prefill_text(text, ticket))
 

@@ -43,7 +43,7 @@ class _Kept(LRUCache[Key, Indexing]):
 class LoreCache:
     def __init__(self, encoder: SentenceEncoder | None, cache_dir: Path) -> None:
         self._encoder = encoder
-        self._folder = cache_dir / "lore"
+        self._folder = cache_dir / "books"
         self._kept = _Kept(MAX_KEPT_CHARS, lambda indexing: indexing[0])
         self._one_book = asyncio.Lock()  # characters who share it then find it on disk
 
@@ -72,8 +72,12 @@ class LoreCache:
     async def _embed_all(self, indexing: asyncio.Task[Lore]) -> None:
         lore, ticket = await asyncio.shield(indexing), Ticket("lore", Priority.BACKGROUND)
         try:
-            for rows in sorted(lore.rows, key=len) if self._encoder else ():
-                is_book = len(rows) > BOOK_SENTENCES
+            by_size = sorted(
+                zip(lore.rows, lore.sources, strict=True), key=lambda each: len(each[0])
+            )
+            for rows, source in by_size if self._encoder else ():
+                # Only the server's own files: an inline agent's text may be personal.
+                is_book = source.file and len(rows) > BOOK_SENTENCES
                 await (self._embed_book if is_book else self.embed)(lore, rows, ticket)
         except (NamedError, OSError) as error:
             log.warning("Some knowledge has no vectors, and is found by its words: %s", error)

@@ -19,7 +19,7 @@ MAX_INSTRUCTION_CHARS = 1500  # they are read once more for each character
 
 
 def opening(*, plain: bool) -> list[Message]:
-    chat = [Message("system", CUE_TEXTS["task"])]
+    chat = [Message("system", CUE_TEXTS["task"], only_speech=plain)]
     for each in CUE_TEXTS["examples"]:
         who, told = CUE_TEXTS["characters"][each["who"]], cue(each["cue"], **each.get("with", {}))
         chat.append(

@@ -100,7 +100,8 @@ def messages(brief: Brief, *, plain: bool) -> list[Message]:
     heard = CallerTurn("\n".join([*_facts(brief), lead + context.trigger.text]))
     # Only told of the lines that its reply began with, a model says them again.
     last += [heard, CharacterTurn(brief.said), *map(CallerTurn, _notes(brief))]
-    chat = [Message("system", with_player("\n".join(_head(brief, plain)), brief.player))]
+    head = with_player("\n".join(_head(brief, plain)), brief.player)
+    chat = [Message("system", head, only_speech=plain and not context.character.fields)]
 
     def add(role: Any, text: str) -> None:
         """Many templates insist that the roles alternate, starting with the user."""

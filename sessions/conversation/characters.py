@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from agent.audio.adaptation import Manner
-from agent.characters.definition import CALLERS_OWN, AgentDefinition, CharacterDefinition
+from agent.characters.definition import CALLERS_OWN, CharacterDefinition
 from agent.characters.hotwords import hotwords_for
+from agent.characters.library import LoadedAgent
 from agent.characters.rules import Rules
 from agent.conversation.history import Entry
 from agent.engines.base import Hints
@@ -64,10 +65,12 @@ class Character:
 
 class Characters:
     def __init__(
-        self, agent: AgentDefinition, start: Start, stack: Stack, cast: Mapping[str | None, Manner]
+        self, loaded: LoadedAgent, start: Start, stack: Stack, cast: Mapping[str | None, Manner]
     ) -> None:
         self.members: dict[str | None, Character] = {}
-        state = agent.first_state  # a call's own may be personal, so it is never kept on disk
+        agent = loaded.agent
+        # An inline agent or a call's own state may be personal, so neither is kept on disk.
+        state = agent.first_state if loaded.name else None
         for name, part in agent.members.items():
             language = start.language or part.language or agent.language
             stack.asr.check_language(language)

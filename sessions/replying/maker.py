@@ -53,9 +53,10 @@ class ReplyMaker:
         if self._prefill:
             self._prefill.cancel()
 
-    def keep_head(self, character: Character) -> None:
-        """After the call, which may have been too short or too busy to read it all."""
+    def close(self, character: Character) -> None:
+        """Has its head kept, since the call may have been too short or too busy to read it all."""
         stack, state = self._stack, character.head_state
+        stack.llm.release(self._call_id)
         if state is not None and (stack.keeping is None or stack.keeping.done()):
             context, _ = self._next_turn(character, "", None)
             work = keep_head(stack, context.rules, state, context.language, context.cast)

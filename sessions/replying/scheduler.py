@@ -213,7 +213,7 @@ class ReplyScheduler:
     def close(self) -> None:
         self.hold()
         self.clear()
-        self._maker.keep_head(self._scene.characters.addressed)
+        self._maker.close(self._scene.characters.addressed)
 
     def _request(
         self, turn: UserTurn, heard: str, manner: Manner, caller: str | None

@@ -75,14 +75,15 @@ class Line:
 
 
 @asynccontextmanager
-async def dial(agent=PLAIN, turns=None, stack=None, people=None, **start):
+async def dial(agent=PLAIN, turns=None, stack=None, people=None, name=None, **start):
+    """With a `name`, the agent counts as one of the server's files."""
     is_alone = stack is None
     stack, outbox = stack or await fake_stack(), Outbox()
     settings = TurnSettings(**{"end_after_ms": 544, "partial_every_ms": 800} | (turns or {}))
     people = people or People(stack, None, 0)  # nobody, so no database
     shared, loaded = (
         Shared(stack, people, settings, Limits()),
-        LoadedAgent(None, parse_agent(agent, "test")),
+        LoadedAgent(name, parse_agent(agent, "test")),
     )
     cast = await cast_of(loaded, Start(**start), stack, None, Ticket("casting"))
     admission = Admission("token", Permissions(), cast=cast)

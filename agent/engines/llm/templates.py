@@ -8,7 +8,6 @@ from agent.engines.base import Message
 
 OVERRIDE = "/system_override"
 ROLE_AND_THOUGHT, THOUGHT = "<|im_end|>\n<|im_start|>assistant\n<think>", "<think>"
-JSON_ANSWER = "</think>\n{"
 
 
 def for_template(messages: Sequence[Message], template: str) -> Sequence[Message]:
@@ -26,5 +25,4 @@ def shortened(prompt: str, template: str) -> str:
 
     They would be read after the caller's last word. Speech does not suffer, but JSON does.
     """
-    is_speech = OVERRIDE in template and JSON_ANSWER not in prompt
-    return prompt.replace(ROLE_AND_THOUGHT, THOUGHT) if is_speech else prompt
+    return prompt.replace(ROLE_AND_THOUGHT, THOUGHT) if OVERRIDE in template else prompt

@@ -11,6 +11,7 @@ from tests.conftest import FEMALE, MALE
 from tests.support.mock_fish import MockFish
 from tests.support.mock_http import KEY
 from tests.support.servers import TEST_CHAT_MODEL
+from tests.support.tiny_qwen35 import save_qwen35
 
 REFERENCE_TEXT = "This is how I sound on an ordinary day, when I am reading aloud to a friend."
 TONE = (0.3 * np.sin(np.arange(16_000 * 12) / 9)).astype(np.float32)
@@ -42,6 +43,11 @@ def llama_server():
         "context": 2048,
         "temperature": 0,
     }
+
+
+@pytest.fixture(scope="session")
+def qwen35(tmp_path_factory):
+    return save_qwen35(tmp_path_factory.mktemp("qwen35"))
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ from starlette.routing import Route
 from agent.characters.rules import closed_object
 from agent.engines.base import CutOff, Message, PromptTooLong
 from agent.engines.llm.control_tokens import defuse_any
-from agent.engines.llm.llama_server.client import Slots
+from agent.engines.llm.llama_server.slots import Slots
 from agent.errors import NamedError
 from agent.runtime.scheduler import Ticket
 from tests.agent.deciding.trial import Conversation, agent_with
@@ -126,17 +126,24 @@ async def test_a_server_that_cannot_start_says_why(llama_server, tmp_path):
         assert cause in failure.value.for_operator
 
 
+def slot_of(slots, owner, text=""):
+    with slots.held_by(owner, owner, text) as slot:
+        return slot.number
+
+
 def test_conversations_keep_their_slot_and_a_new_one_takes_an_idle_slot():
     slots = Slots(2)
+    assert [slot_of(slots, owner) for owner in "abba"] == [0, 1, 1, 0]
+    with slots.held_by("b", "b", ""):
+        slot_of(slots, "a")
+        assert slot_of(slots, "c") == 0
 
-    def slot_of(owner):
-        with slots.held_by(owner) as slot:
-            return slot
 
-    assert [slot_of(owner) for owner in "abba"] == [0, 1, 1, 0]
-    with slots.held_by("b"):
-        slot_of("a")
-        assert slot_of("c") == 0
+def test_a_new_call_takes_the_slot_of_one_that_opened_alike_only_once_that_is_over():
+    slots = Slots(4)
+    assert [slot_of(slots, owner, "You are Mira.") for owner in "ab"] == [0, 1]
+    slots.release("b")
+    assert (slot_of(slots, "c", "Be a pirate."), slot_of(slots, "d", "You are Mira. Hi")) == (2, 1)
 
 
 class MockLlama(MockServer):

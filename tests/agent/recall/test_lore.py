@@ -90,11 +90,15 @@ async def test_a_book_is_indexed_once_and_its_vectors_outlive_a_restart(tmp_path
 
     count, encoder = lore_cache.BOOK_SENTENCES + 1, Encoder()
     text = " ".join(f"This is line {number}." for number in range(count))
+    book = Source.model_validate({"file": "book.md"}, context=lambda _: text)
     for _ in range(2):
         cache = lore_cache.LoreCache(encoder, tmp_path)
-        lore, again = await asyncio.gather(*(cache.get([Source(text=text)]) for _ in range(2)))
+        lore, again = await asyncio.gather(*(cache.get([book]) for _ in range(2)))
         await eventually(
             lambda at=lore: at.index.has_vector.all() and list(tmp_path.rglob("*.npy"))
         )
         cache.close()
         assert lore is again and encoder.encoded == count
+    inline = await lore_cache.LoreCache(encoder, tmp_path / "other").get([Source(text=text)])
+    await eventually(lambda: inline.index.has_vector.all() and len(asyncio.all_tasks()) == 1)
+    assert not (tmp_path / "other").exists()

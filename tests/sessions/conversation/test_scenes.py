@@ -113,19 +113,19 @@ async def test_the_others_prompts_are_read_ahead_while_a_reply_plays():
         assert not any("the well" in text for text in early if "You are Tobin" not in text)
 
 
+@pytest.mark.parametrize("name", ["room", None])
 @on_virtual_clock
-async def test_what_calls_share_is_kept_once_one_is_over_and_holds_nothing_of_it():
+async def test_a_files_head_is_kept_after_a_call_but_nothing_of_the_call_or_an_inline_agent(name):
     kept = []
 
     async def prefill(messages, ticket):
         kept.extend(each.content for each in messages if ticket.is_shared)
 
-    async with dial(ROOM, audio_out=None) as line:
+    async with dial(ROOM, name=name, audio_out=None) as line:
         line.stack.llm.prefill = prefill
         await line.ask("I keep bees.")
-        line.session.close()
-        await line.stack.keeping
-    assert "Also in the room: Tobin" in "".join(kept) and "bees" not in "".join(kept)
+    assert "Also in the room: Tobin" in "".join(kept) if name else not kept
+    assert "bees" not in "".join(kept)
 
 
 people = st.lists(st.sampled_from("abcd"), max_size=4)

@@ -1,152 +1,91 @@
-"""A llama.cpp context's one KV cache, shared by many conversations."""
+"""A llama.cpp context's one state, shared by many conversations."""
 
 from __future__ import annotations
 
-import ctypes
-import hashlib
-import logging
-import os
 from collections import OrderedDict
-from collections.abc import Sequence
 from pathlib import Path
 
-import llama_cpp
-import numpy as np
-from numpy.typing import NDArray
+from agent.engines.llm.llama_cpp.heads import KeptHeads
+from agent.engines.llm.llama_cpp.state import ContextState, SavedState, Tokens, shared_length
 
-from agent.engines.hub import made_once
-
-log = logging.getLogger(__name__)
-
-SEQUENCE = llama_cpp.llama_seq_id(0)
 NEARLY_SAME_TOKENS = 100
 WORTH_RESTORING_TOKENS = 4
-MAX_KEPT_BYTES = 2 << 30
-
-State = NDArray[np.uint8]
+MAX_SAVED = 256  # however small they are, since each new prompt is compared with all
 
 
 class PrefixCache:
-    """Sets a conversation's cache aside when another takes the model, within a memory limit.
+    """Sets a conversation's state aside when another takes the model, within a memory limit."""
 
-    Prompts that every call shares are kept in `folder`, and outlive the process.
-    """
-
-    def __init__(self, llama: llama_cpp.Llama, max_bytes: int, folder: Path) -> None:
-        self._llama = llama
-        self._max_bytes = max_bytes
-        self._folder = folder
+    def __init__(self, state: ContextState, max_bytes: int, heads: KeptHeads) -> None:
+        self._state, self._max_bytes, self._heads = state, max_bytes, heads
         self._owner = ""
-        self._saved: OrderedDict[str, tuple[list[int], State]] = OrderedDict()
-        self._kept = {path: np.load(path).tolist() for path in folder.glob("*.npy")}
+        self._saved: OrderedDict[str, SavedState] = OrderedDict()
 
-    def reuse(self, owner: str, prompt: Sequence[int]) -> int:
-        """Leave the longest known prefix of the prompt in the model, and return its length."""
-        own = _shared(self._tokens(), prompt)
-        if owner == self._owner and len(prompt) - own < WORTH_RESTORING_TOKENS:  # as for each token
-            self._cut_to(own)
-            return self._llama.n_tokens
-        # Another owner's may serve better: calls to one agent open alike.
-        known: list[tuple[list[int], State | Path]] = [*self._saved.values()]
-        known += [(tokens, path) for path, tokens in self._kept.items()]
-        best = max(known, key=lambda each: _shared(each[0], prompt), default=None)
-        if owner != self._owner:
-            self._saved.pop(owner, None)
-            self._set_aside()
-            self._owner = owner
-        if best and _shared(best[0], prompt) >= own + WORTH_RESTORING_TOKENS:
-            self._restore(*best)
-        self._cut_to(_shared(self._tokens(), prompt))
-        return self._llama.n_tokens
+    def reuse(self, owner: str, prompt: Tokens, *, is_new: bool = False) -> int:
+        """Leaves the longest known prefix of the prompt in the model, and returns its length.
 
-    def has(self, owner: str, prompt: list[int]) -> bool:
+        Other states are searched for a new prompt, and whenever the model changes hands.
+        """
+        if is_new or owner != self._owner:
+            best = self._better_than_present(prompt)
+            if owner != self._owner:
+                self._saved.pop(owner, None)
+                self._set_aside()
+                self._owner = owner
+            if isinstance(best, Path):
+                if not ((head := self._heads.load(best)) and self._state.restore(head)):
+                    del self._heads.tokens[best]
+            elif best:
+                self._state.restore(best)
+        return self._state.rewind(prompt)
+
+    def fork(self, prompt: Tokens) -> int:
+        """Where it leaves the most alike of the known prompts. The next one may well do so too."""
+        saved = (each.tokens for each in self._saved.values())
+        known = (self._state.tokens, *saved, *self._heads.tokens.values())
+        return max(shared_length(tokens, prompt) for tokens in known)
+
+    def has(self, owner: str, prompt: Tokens) -> bool:
         """Whether it has all been read. To swap it in and see would take a token's time."""
-        own = self._tokens() if owner == self._owner else self._saved.get(owner, ([],))[0]
-        return own[: len(prompt)] == prompt or self.is_kept(prompt)
+        saved = self._saved.get(owner)
+        own = self._state.tokens if owner == self._owner else saved.tokens if saved else ()
+        return shared_length(own, prompt) == len(prompt)
 
-    def is_kept(self, prompt: list[int]) -> bool:
-        return any(tokens[: len(prompt)] == prompt for tokens in self._kept.values())
+    def is_kept(self, prompt: Tokens) -> bool:
+        kept = self._heads.tokens.values()
+        return any(self._state.usable(tokens, {}, prompt) == len(prompt) for tokens in kept)
 
     def keep(self) -> None:
-        """What is in the model now. The oldest files make room."""
-        tokens = self._tokens()
-        path = self._folder / f"{hashlib.sha256(str(tokens).encode()).hexdigest()[:32]}.npy"
+        """What is in the model now."""
+        self._heads.keep(self._state.save())
 
-        def write(partial: Path) -> None:
-            with partial.open("wb") as file:
-                np.save(file, tokens)
-                np.save(file, self._state())
-
-        try:
-            self._kept[made_once(path, write)] = tokens
-            room = MAX_KEPT_BYTES
-            for file in sorted(self._folder.parent.glob("*/*.npy"), key=_age):
-                if (room := room - file.stat().st_size) < 0:
-                    file.unlink()
-        except OSError as error:
-            log.warning("A prompt could not be kept for the next start: %s", error)
-
-    def _tokens(self) -> list[int]:
-        tokens: list[int] = self._llama.input_ids[: self._llama.n_tokens].tolist()
-        return tokens
-
-    def _cut_to(self, length: int) -> None:
-        memory = llama_cpp.llama_get_memory(self._llama.ctx)
-        assert memory is not None
-        if not llama_cpp.llama_memory_seq_rm(memory, SEQUENCE, length, -1):
-            llama_cpp.llama_memory_clear(memory, False)  # recurrent layers cannot rewind
-            length = 0
-        self._llama.n_tokens = length
-
-    def _state(self) -> State:
-        state = np.empty(llama_cpp.llama_state_seq_get_size(self._llama.ctx, SEQUENCE), np.uint8)
-        llama_cpp.llama_state_seq_get_data(self._llama.ctx, _pointer(state), len(state), SEQUENCE)
-        return state
+    def _better_than_present(self, prompt: Tokens) -> SavedState | Path | None:
+        """It may be another owner's: calls to one agent open alike."""
+        state = self._state
+        least = state.usable(state.tokens, state.checkpoints, prompt) + WORTH_RESTORING_TOKENS
+        usable: dict[SavedState | Path, int] = {
+            each: state.usable(each.tokens, each.checkpoints, prompt)
+            for each in self._saved.values()
+        }
+        for path, tokens in self._heads.tokens.items():
+            usable[path] = state.usable(tokens, {}, prompt)
+        best = max(usable, key=usable.__getitem__, default=None)
+        return best if best and usable[best] >= least else None
 
     def _set_aside(self) -> None:
-        size, tokens = llama_cpp.llama_state_seq_get_size(self._llama.ctx, SEQUENCE), self._tokens()
-        if not tokens or size > self._max_bytes or self.is_kept(tokens):
+        if not len(self._state.tokens) or self.is_kept(self._state.tokens):
             return
-        while size + sum(len(state) for _, state in self._saved.values()) > self._max_bytes:
+        state = self._state.save()
+        room = self._max_bytes - state.size
+        if room < 0:
+            return
+        while len(self._saved) >= MAX_SAVED or sum(s.size for s in self._saved.values()) > room:
             # The oldest goes, unless one is nearly the same as this and so costs little to lose.
             alike = (
                 owner
-                for owner, (saved, _) in self._saved.items()
-                if len(saved) - _shared(saved, tokens) <= NEARLY_SAME_TOKENS
+                for owner, saved in self._saved.items()
+                if len(saved.tokens) - shared_length(saved.tokens, state.tokens)
+                <= NEARLY_SAME_TOKENS
             )
             del self._saved[next(alike, next(iter(self._saved)))]
-        self._saved[self._owner] = (tokens, self._state())
-
-    def _restore(self, tokens: list[int], saved: State | Path) -> None:
-        state = self._load(saved) if isinstance(saved, Path) else saved
-        if state is None:
-            return
-        self._cut_to(0)
-        context = self._llama.ctx
-        if llama_cpp.llama_state_seq_set_data(context, _pointer(state), len(state), SEQUENCE):
-            self._llama.input_ids[: len(tokens)] = tokens
-            self._llama.n_tokens = len(tokens)
-
-    def _load(self, path: Path) -> State | None:
-        try:
-            os.utime(path)  # those in use are the last to make room
-            with path.open("rb") as file:
-                np.load(file)  # its tokens
-                return np.asarray(np.load(file))
-        except OSError:  # it was deleted to make room
-            del self._kept[path]
-            return None
-
-
-def _age(path: Path) -> float:
-    return -path.stat().st_mtime
-
-
-def _pointer(state: State) -> ctypes.Array[ctypes.c_uint8]:
-    return np.ctypeslib.as_ctypes(state)
-
-
-def _shared(cached: Sequence[int], prompt: Sequence[int]) -> int:
-    length = min(len(cached), len(prompt))
-    differs = np.not_equal(cached[:length], prompt[:length])
-    return int(differs.argmax()) if differs.any() else length
+        self._saved[self._owner] = state

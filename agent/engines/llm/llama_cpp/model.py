@@ -6,14 +6,13 @@ import codecs
 import hashlib
 import itertools
 import os
-from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
+from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import aclosing, suppress
 from pathlib import Path
 from typing import Any
 
 import llama_cpp
 import numpy as np
-from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 from llguidance import LLMatcher
 from llguidance.gbnf_to_lark import gbnf_to_lark
 from llguidance.llamacpp import lltokenizer_from_vocab
@@ -25,16 +24,16 @@ from agent.engines.base import (
     CutOff,
     Message,
     PlainChatModel,
-    PromptTooLong,
     Threaded,
     Token,
     cache_key,
 )
-from agent.engines.llm.control_tokens import defuser
 from agent.engines.llm.llama_cpp.cache import PrefixCache
+from agent.engines.llm.llama_cpp.heads import KeptHeads
 from agent.engines.llm.llama_cpp.options import LlamaCppOptions
+from agent.engines.llm.llama_cpp.prompts import Prompt, Prompter
 from agent.engines.llm.llama_cpp.sampling import Sampler, drafted, likeliest
-from agent.engines.llm.templates import for_template, shortened
+from agent.engines.llm.llama_cpp.state import ContextState
 from agent.engines.llm.weights import find_chat_weights
 from agent.errors import NamedError
 from agent.runtime.scheduler import Priority, Ticket
@@ -52,7 +51,9 @@ MAX_BATCH = GPU_PROMPT_CHUNK + TILE_TOKENS
 STRING_OPENING = b' "'
 # No stage directions, which take time and are never spoken. A line may end only after a sentence.
 PARAGRAPH = r'[^\s"(\[{{<*#-][^\n(\[{{<*]{{0,{more}}}([.!?…。！？]["”]?\n\n?)?'
-CONTROL_ATTRIBUTES = llama_cpp.LLAMA_TOKEN_ATTR_CONTROL | llama_cpp.LLAMA_TOKEN_ATTR_USER_DEFINED
+CACHE_MB, RECURRENT_CACHE_MB = 512, 4096  # a checkpoint of Qwen3.5-9B takes 50
+WORTH_A_CHECKPOINT_TOKENS = 64
+BEFORE_FORK_TOKENS = 8  # two values may open alike by chance
 
 
 class EmbeddedLlama(Threaded, PlainChatModel, CompletionModel):
@@ -69,20 +70,21 @@ class EmbeddedLlama(Threaded, PlainChatModel, CompletionModel):
         self._batch = llama_cpp.llama_batch_init(MAX_BATCH, 0, 1)
         version = f"{weights.path} {weights.path.stat().st_mtime_ns} {llama_cpp.__version__}"
         version += str(SMALL_CACHE)
-        folder = self._cache_dir / "prompts" / hashlib.sha256(version.encode()).hexdigest()[:16]
-        self._cache = PrefixCache(self._llama, self._options.cache_mb << 20, folder)
+        folder = self._cache_dir / "heads" / hashlib.sha256(version.encode()).hexdigest()[:16]
+        self._state = state = ContextState(self._llama)
+        megabytes = self._options.cache_mb
+        if megabytes is None:
+            megabytes = RECURRENT_CACHE_MB if state.is_recurrent else CACHE_MB
+        self._cache = PrefixCache(state, megabytes << 20, KeptHeads(folder))
         vocabulary = llama_cpp.llama_model_get_vocab(self._llama.model)
         assert vocabulary is not None
         self._grammar_tokenizer = lltokenizer_from_vocab(vocabulary)
-        self._defuse = defuser(
-            self._spelling(token)
-            for token in range(self._llama.n_vocab())
-            if llama_cpp.llama_vocab_get_attr(vocabulary, token) & CONTROL_ATTRIBUTES
-        )
-        self._template = self._load_template()
-        self._adds_bos = llama_cpp.llama_vocab_get_add_bos(vocabulary)
-        kinds = (llama_cpp.llama_model_is_recurrent, llama_cpp.llama_model_is_hybrid)
-        self._can_rewind = not any(is_kind(self._llama.model) for is_kind in kinds)
+        if not (template := self._llama.metadata.get("tokenizer.chat_template")):
+            raise NamedError(
+                "model_unavailable", f"{self.model} has no chat template. Use an instruct model."
+            )
+        room = self._options.context - self._options.max_tokens
+        self.prompter = Prompter(self._llama, template, room, settles=state.is_recurrent)
 
     def _open(self, path: Path) -> llama_cpp.Llama:
         """With as many layers on the GPU as fit, unless the options say how many."""
@@ -107,20 +109,26 @@ class EmbeddedLlama(Threaded, PlainChatModel, CompletionModel):
         raise NamedError("model_unavailable", message)
 
     async def prefill(self, messages: Sequence[Message], ticket: Ticket) -> None:
-        prompt = await self.worker.run(ticket, lambda: self._open_prompt(messages))
+        prompt = await self.worker.run(ticket, lambda: self.prompter.open_chat(messages))
         await self._prefill(cache_key(messages, ticket), prompt, ticket)
 
     async def prefill_text(self, text: str, ticket: Ticket) -> None:
-        prompt = await self.worker.run(ticket, lambda: self._text_prompt(text))
-        await self._prefill(ticket.call, prompt[:-1], ticket)  # the last may merge with the next
+        prompt = await self.worker.run(ticket, lambda: self.prompter.open_text(text))
+        await self._prefill(ticket.call, prompt, ticket)
 
-    async def _prefill(self, key: str, prompt: list[int], ticket: Ticket) -> None:
+    async def _prefill(self, key: str, prompt: Prompt, ticket: Ticket) -> None:
+        # A head is kept without checkpoints, so it ends where calls begin to differ.
+        tokens = prompt.tokens[: prompt.settled] if ticket.is_shared else prompt.tokens
+
         def steps() -> Iterator[Token]:
-            if ticket.is_shared and not self._cache.is_kept(prompt):
-                yield from self._evaluate(key, ticket, prompt)
+            if self._cache.is_kept(tokens) or (
+                not ticket.is_shared and self._cache.has(key, tokens)
+            ):
+                return
+            stops = self._open_conversation(key, tokens, prompt.settled)
+            yield from self._evaluate(key, ticket, tokens, stops)
+            if ticket.is_shared:
                 self._cache.keep()
-            elif not self._cache.has(key, prompt):
-                yield from self._evaluate(key, ticket, prompt)
 
         async with aclosing(self.worker.stream(ticket, steps)) as chunks:
             async for _ in chunks:
@@ -153,7 +161,7 @@ class EmbeddedLlama(Threaded, PlainChatModel, CompletionModel):
         self, text: str, grammar: str, ticket: Ticket, drafts: Sequence[str] = ()
     ) -> list[Token]:
         def decode() -> Iterator[Token]:
-            prompt, source = self._text_prompt(text), gbnf_to_lark(grammar)
+            prompt, source = self.prompter.text(text), gbnf_to_lark(grammar)
             known = [self._llama.tokenize(each.encode(), add_bos=False) for each in drafts]
             return self._decode(ticket.call, prompt, source, ticket, Sampler(0), known)
 
@@ -163,8 +171,17 @@ class EmbeddedLlama(Threaded, PlainChatModel, CompletionModel):
             raise CutOff
         return tokens
 
+    def _open_conversation(self, key: str, tokens: list[int], settled: int | None) -> list[int]:
+        """Takes up the best state for a new prompt. Returns where to stop for a checkpoint."""
+        fork = 0 if settled is None else self._cache.fork(tokens) - BEFORE_FORK_TOKENS
+        done = self._cache.reuse(key, tokens, is_new=True)
+        if settled is None:
+            return []
+        is_worth_it = min(fork - done, abs(settled - fork)) >= WORTH_A_CHECKPOINT_TOKENS
+        return [fork, settled] if is_worth_it else [settled]
+
     def _evaluate(
-        self, key: str, ticket: Ticket, tokens: list[int], outputs: int = 0
+        self, key: str, ticket: Ticket, tokens: list[int], stops: list[int], outputs: int = 0
     ) -> Iterator[Token]:
         """With logits for the last `outputs`. Between two chunks, another may take the model."""
         while True:
@@ -175,7 +192,10 @@ class EmbeddedLlama(Threaded, PlainChatModel, CompletionModel):
                 GPU_PROMPT_CHUNK if self.details["gpu_layers"] < 0 else min(size, GPU_PROMPT_CHUNK)
             )
             done = self._cache.reuse(key, tokens[: len(tokens) - outputs])
-            if done + size > len(tokens) - max(1, outputs):
+            if done in stops:
+                self._state.checkpoint()
+            size = min([size, *(stop - done for stop in stops if stop > done)])
+            if done + size > len(tokens) - outputs:
                 return self._eval(tokens[done:], threads, outputs)
             self._eval(tokens[done : done + size], threads, 0)
             yield Token("")
@@ -196,49 +216,26 @@ class EmbeddedLlama(Threaded, PlainChatModel, CompletionModel):
         llama.input_ids[llama.n_tokens : llama.n_tokens + len(tokens)] = tokens
         llama.n_tokens += len(tokens)
 
-    def tokenize(self, messages: Sequence[Message]) -> list[int]:
-        template = self._llama.metadata["tokenizer.chat_template"]
-        messages = for_template(messages, template)
-        chat: Any = [{"role": m.role, "content": self._defuse(m.content)} for m in messages]
-        text = shortened(self._template(messages=chat, enable_thinking=False).prompt, template)
-        return self._fitting(self._llama.tokenize(text.encode(), add_bos=False, special=True))
-
-    def _text_prompt(self, text: str) -> list[int]:
-        return self._fitting(self._llama.tokenize(self._defuse(text).encode(), self._adds_bos))
-
-    def _fitting(self, tokens: list[int]) -> list[int]:
-        room = self._options.context - self._options.max_tokens
-        if len(tokens) > room:
-            raise PromptTooLong(len(tokens), room)
-        return tokens
-
-    def _open_prompt(self, messages: Sequence[Message]) -> list[int]:
-        """The tokens that stay the same, whether the last message goes on or ends here."""
-        *earlier, last = messages
-        one, other = (
-            self.tokenize([*earlier, Message(last.role, last.content + ending)])
-            for ending in ((" a", ".") if last.content[-1:].isalnum() else "a0")
-        )
-        return one[: llama_cpp.Llama.longest_token_prefix(one, other)]
-
     def _answer(
         self, messages: Sequence[Message], grammar: str, ticket: Ticket, greedy: bool
     ) -> Iterator[str]:
         sampler = Sampler(0 if greedy else self._options.temperature)
         key = cache_key(messages, ticket)
-        tokens = self._decode(key, self.tokenize(messages), grammar, ticket, sampler)
+        tokens = self._decode(key, self.prompter.chat(messages), grammar, ticket, sampler)
         return (token.text for token in tokens)
 
     def _decode(
         self,
         key: str,
-        prompt: list[int],
+        given: Prompt,
         source: str,
         ticket: Ticket,
         sampler: Sampler,
         drafts: Sequence[list[int]] = (),
     ) -> Iterator[Token]:
         grammar = LLMatcher(self._grammar_tokenizer, source, log_level=0)
+        prompt = [*given.tokens]
+        stops = self._open_conversation(key, prompt[:-1], given.settled)
         to_text = codecs.getincrementaldecoder("utf-8")(errors="replace").decode
         spelt, limit = self._grammar_tokenizer.decode_bytes, len(prompt) + self._options.max_tokens
         ahead: dict[tuple[int, ...], NDArray[np.float32]] = {}  # logits, by the tokens before them
@@ -253,7 +250,7 @@ class EmbeddedLlama(Threaded, PlainChatModel, CompletionModel):
                     break
                 if tuple(prompt) not in ahead:
                     guess = self._guess(key, prompt, drafts)[: limit - len(prompt)]
-                    yield from self._evaluate(key, ticket, prompt + guess, len(guess) + 1)
+                    yield from self._evaluate(key, ticket, prompt + guess, stops, len(guess) + 1)
                     ahead = {
                         (*prompt, *guess[:at]): self._logits(at - len(guess) - 1)
                         for at in range(len(guess) + 1)
@@ -277,7 +274,7 @@ class EmbeddedLlama(Threaded, PlainChatModel, CompletionModel):
 
     def _guess(self, key: str, prompt: list[int], drafts: Sequence[list[int]]) -> list[int]:
         """As many drafted tokens as fill the batch's last tile. A wrong one is cut off again."""
-        if not (drafts and self._can_rewind):
+        if self._state.is_recurrent or not drafts:
             return []
         unread = len(prompt) - self._cache.reuse(key, prompt[:-1])
         return drafted(prompt, drafts)[: -unread % TILE_TOKENS]
@@ -285,20 +282,6 @@ class EmbeddedLlama(Threaded, PlainChatModel, CompletionModel):
     def _logits(self, at: int) -> NDArray[np.float32]:
         pointer = llama_cpp.llama_get_logits_ith(self._llama.ctx, at)
         return np.ctypeslib.as_array(pointer, (self._llama.n_vocab(),)).copy()
-
-    def _load_template(self) -> Callable[..., Any]:
-        template = self._llama.metadata.get("tokenizer.chat_template")
-        if not template:
-            raise NamedError(
-                "model_unavailable", f"{self.model} has no chat template. Use an instruct model."
-            )
-        eos, bos = self._spelling(self._llama.token_eos()), self._spelling(self._llama.token_bos())
-        return Jinja2ChatFormatter(template, eos_token=eos, bos_token=bos)
-
-    def _spelling(self, token: int) -> str:
-        if token < 0:
-            return ""
-        return self._llama.detokenize([token], special=True).decode(errors="replace")
 
 
 def _advice(gpu_layers: int, threads: int) -> str:

@@ -1,15 +1,14 @@
 """llama.cpp as `llama-server`, launched by us or reached by URL.
 
-Chats use the chat route, because only there does the server keep a checkpoint at the last user
-message. A hybrid model such as Qwen3.5 can rewind its cache to nothing else.
+A recurrent model such as Qwen3.5 can go back only to a checkpoint, and the server takes one four
+tokens before the end of each prompt.
 """
 
 from __future__ import annotations
 
 import asyncio
-from collections import Counter, OrderedDict
-from collections.abc import AsyncGenerator, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -19,6 +18,7 @@ from agent.engines.llm.chat_stream import MAX_RIVALS, read_answer, scored
 from agent.engines.llm.control_tokens import defuse_any
 from agent.engines.llm.llama_server.options import LlamaServerOptions
 from agent.engines.llm.llama_server.process import LlamaProcess
+from agent.engines.llm.llama_server.slots import Slot, Slots
 from agent.engines.llm.templates import for_template
 from agent.engines.llm.weights import find_chat_weights
 from agent.engines.remote import Refused, Remote
@@ -28,27 +28,6 @@ from agent.runtime.tasks import speculate
 
 CHAT, COMPLETION = "/v1/chat/completions", "/completion"
 TEMPLATE_TOKENS, TEMPLATE_TOKENS_PER_MESSAGE = 256, 16  # generous, for an upper bound
-
-
-class Slots:
-    """Keeps each conversation on the slot that holds its cache."""
-
-    def __init__(self, count: int) -> None:
-        self._owners: OrderedDict[int, str | None] = OrderedDict.fromkeys(range(count))
-        self._busy: Counter[int] = Counter()
-
-    @contextmanager
-    def held_by(self, owner: str) -> Iterator[int]:
-        own = [slot for slot, holder in self._owners.items() if holder == owner]
-        # Otherwise the least busy, and of those the least recently used.
-        slot = own[0] if own else min(self._owners, key=self._busy.__getitem__)
-        self._owners[slot] = owner
-        self._owners.move_to_end(slot)
-        self._busy[slot] += 1
-        try:
-            yield slot
-        finally:
-            self._busy[slot] -= 1
 
 
 class LlamaServer(CompletionModel):
@@ -85,8 +64,18 @@ class LlamaServer(CompletionModel):
 
     async def prefill(self, messages: Sequence[Message], ticket: Ticket) -> None:
         chat = await self._chat(messages)
-        with self._slots.held_by(cache_key(messages, ticket)) as slot:
-            await self._remote.json("POST", CHAT, json=chat | {"id_slot": slot, "max_tokens": 0})
+        chat |= {"max_tokens": 0, "add_generation_prompt": False}
+        *earlier, last = chat["messages"]
+        with self._slot_for(messages, ticket) as slot:
+            if slot.prefilled != chat and slot.settled != earlier:
+                # For a checkpoint before the last message, which is the one that will change.
+                opening = [*earlier, last | {"content": ""}]
+                await self._prefill(slot, CHAT, chat | {"messages": opening})
+                slot.settled = earlier
+            await self._prefill(slot, CHAT, chat)
+
+    def release(self, call: str) -> None:
+        self._slots.release(call)
 
     async def generate(
         self,
@@ -104,8 +93,8 @@ class LlamaServer(CompletionModel):
             "response_format": {"type": "json_schema", "json_schema": {"schema": schema}},
         }
         try:
-            with self._slots.held_by(cache_key(messages, ticket)) as slot:
-                request["id_slot"] = slot
+            with self._slot_for(messages, ticket) as slot:
+                request = slot.addressed(request)
                 async with self._remote.stream("POST", CHAT, json=request) as response:
                     async for token in read_answer(response, self._remote):
                         yield token.text
@@ -119,27 +108,46 @@ class LlamaServer(CompletionModel):
             raise
 
     async def prefill_text(self, text: str, ticket: Ticket) -> None:
-        await self._completion(text, ticket, n_predict=0)
+        request = await self._completion(text) | {"n_predict": 0}
+        with self._slot_for(text, ticket) as slot:
+            await self._prefill(slot, COMPLETION, request)
 
     async def complete(
         self, text: str, grammar: str, ticket: Ticket, drafts: Sequence[str] = ()
     ) -> list[Token]:
-        limit = self._options.max_tokens
-        answer = await self._completion(
-            text, ticket, grammar=grammar, n_predict=limit, n_probs=MAX_RIVALS, temperature=0
-        )
+        request = await self._completion(text) | {
+            "grammar": grammar,
+            "n_predict": self._options.max_tokens,
+            "n_probs": MAX_RIVALS,
+            "temperature": 0,
+        }
+        with self._slot_for(text, ticket) as slot:
+            answer = await self._remote.json("POST", COMPLETION, json=slot.addressed(request))
         with self._remote.expecting(COMPLETION):
             if answer["stop_type"] == "limit":
                 raise CutOff
             return list(scored(answer["content"], answer.get("completion_probabilities", ())))
 
-    async def _completion(self, text: str, ticket: Ticket, **fields: Any) -> Any:
+    async def _prefill(self, slot: Slot, path: str, request: dict[str, Any]) -> None:
+        """Never the same twice in a row: on a recurrent model, that crashes older servers."""
+        if slot.prefilled != request:
+            addressed, slot.prefilled = slot.addressed(request), request
+            await self._remote.json("POST", path, json=addressed)
+
+    def _slot_for(
+        self, prompt: str | Sequence[Message], ticket: Ticket
+    ) -> AbstractContextManager[Slot]:
+        if isinstance(prompt, str):
+            owner, text = ticket.call, prompt
+        else:
+            owner, text = cache_key(prompt, ticket), "\n".join(each.content for each in prompt)
+        return self._slots.held_by(None if ticket.is_shared else owner, ticket.call, text)
+
+    async def _completion(self, text: str) -> dict[str, Any]:
         prompt = defuse_any(text)
         if len(prompt.encode()) >= self._room:
             await self._check_length(prompt)
-        with self._slots.held_by(ticket.call) as slot:
-            fields |= {"prompt": prompt, "cache_prompt": True, "id_slot": slot}
-            return await self._remote.json("POST", COMPLETION, json=fields)
+        return {"prompt": prompt, "cache_prompt": True}
 
     async def _chat(self, messages: Sequence[Message]) -> dict[str, Any]:
         """The request's common part."""

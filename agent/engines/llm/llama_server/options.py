@@ -17,7 +17,7 @@ class LlamaServerOptions(SamplingOptions, PooledOptions):
 
     model: str = FLAGSHIP_CHAT_MODEL
     binary: str = "llama-server"
-    slots: int = Field(4, ge=1, le=256)
+    slots: int = Field(8, ge=1, le=256)  # a call uses two or three
     context: int = Field(6144, ge=512)  # of each slot
     gpu_layers: int = Field(99, ge=0)
     arguments: tuple[str, ...] = ()

@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 STOP_TIMEOUT_S = 10
 FIRST_RESTART_S, LONGEST_RESTART_S = 0.5, 30
 LOG_LINES_KEPT = 8
+# Or a full list of checkpoints loses its newest. As a flag, older servers would refuse it.
+CHECKPOINTS = {"LLAMA_ARG_CHECKPOINT_MIN_SPACING_NT": "0"}
 
 
 class LlamaProcess:
@@ -49,7 +51,7 @@ class LlamaProcess:
         self._log.clear()
         self.child = await asyncio.create_subprocess_exec(
             *self._command(weights),
-            env=os.environ | {"LLAMA_API_KEY": self._key},  # not where `ps` would show it
+            env=CHECKPOINTS | os.environ | {"LLAMA_API_KEY": self._key},  # not where `ps` shows it
             stdin=asyncio.subprocess.DEVNULL,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.STDOUT,
