@@ -49,6 +49,11 @@ class Call:
     def ready(self) -> Event:
         return self._link.ready
 
+    @property
+    def state(self) -> Event | None:
+        """With this client's changes and the server's. None if it was too large to be echoed."""
+        return self._link.state
+
     async def send(self, type: str, /, **fields: Any) -> None:
         """Any message of the protocol."""
         if type == "text" and fields.get("ref") is None:
@@ -74,11 +79,11 @@ class Call:
     async def converse(
         self, characters: list[str | None], topic: str, turns: int = 4
     ) -> list[Reply]:
-        """In a scene: they talk among themselves. It ends early if a line is cut off."""
+        """In a scene: they talk among themselves. It ends early if a line is interrupted."""
         ref, replies = next(self._refs), list[Reply]()
         talk = {"characters": characters, "text": topic, "turns": turns}
         await self.send("event", mode="converse", ref=ref, **talk)
-        while len(replies) < turns and all(each.status == "completed" for each in replies):
+        while len(replies) < turns and all(map(_lets_talk_go_on, replies)):
             replies.append(await self.reply(ref))
         return replies
 
@@ -153,6 +158,13 @@ async def connect(
     finally:
         await call._link.end()
         reader.cancel()
+
+
+def _lets_talk_go_on(line: Reply) -> bool:
+    """It does after a line that only a dropped connection cut."""
+    types = [event["type"] for event in line.events]
+    begun = types.index("reply.started") if "reply.started" in types else len(types)
+    return line.status == "completed" or "session.ready" in types[begun:]
 
 
 def _audio_messages(audio: bytes) -> list[Event]:

@@ -52,14 +52,14 @@ class Link:
         self._deliver = deliver
         self._settled = asyncio.Event()  # connected, or closed for good
         self._seq = 0
-        self._state = start.get("state")
+        self.state: Event | None = start.get("state")
         self._actions: deque[str] = deque(maxlen=MAX_REMEMBERED)
         self._results: deque[Event] = deque(maxlen=MAX_REMEMBERED)
         self._unheard: deque[Sequence[Event]] = deque(maxlen=MAX_REMEMBERED)
 
     async def open(self) -> None:
         await self._dial(self._start)
-        self._state = self.ready["state"] if self._state is None else self._state
+        self.state = self.ready["state"] if self.state is None else self.state
         self._settled.set()
 
     async def run(self) -> None:
@@ -106,12 +106,12 @@ class Link:
         """Returns whether a resume would make up for their loss."""
         last = messages[-1]
         if last["type"] == "state.set":
-            self._state = last.get("state")
-        elif isinstance(last.get("patch"), dict) and self._state is not None:
-            self._state = _patched(self._state, last["patch"])
+            self.state = last.get("state")
+        elif isinstance(last.get("patch"), dict) and self.state is not None:
+            self.state = _patched(self.state, last["patch"])
         if last["type"] == "action.result":
             # Its patch is in the state by now, and could only undo a later one.
-            self._results.append(last if self._state is None else last | {"patch": None})
+            self._results.append(last if self.state is None else last | {"patch": None})
             return True
         is_turn = last["type"] == "text" or (last["type"] == "turn.commit" and len(messages) > 1)
         if is_turn and last.get("ref") is not None:
@@ -129,15 +129,12 @@ class Link:
         if event["type"] in ("transcript", "error") and "ref" in event:
             for turn in [turn for turn in self._unheard if turn[-1]["ref"] == event["ref"]][:1]:
                 self._unheard.remove(turn)
-        if event["type"] == "state.patched" and self._state is not None:
-            self._state = _patched(self._state, event["patch"])
+        if event["type"] == "state.patched" and self.state is not None:
+            self.state = _patched(self.state, event["patch"])
         if event["type"] in ("action", "action.undo"):
             if event["type"] + event["id"] in self._actions:
                 return
             self._actions.append(event["type"] + event["id"])
-            # Sent again, an action's result would pass for that of its undoing.
-            for result in [each for each in self._results if each.get("id") == event["id"]]:
-                self._results.remove(result)
         if not (self._reconnect_s and event.get("fatal") and event["code"] in PASSING):
             await self._deliver(event)
 
@@ -150,8 +147,8 @@ class Link:
                 error = self._closed()
             except CallError as failure:
                 error = failure
-            if error.code == "bad_message" and self._state is not None:
-                self._state = None  # the server never took it
+            if error.code == "bad_message" and self.state is not None:
+                self.state = None  # the server never took it
             elif error.code not in PASSING or time.monotonic() + delay > deadline:
                 raise error
             await asyncio.sleep(delay * random.uniform(0.5, 1.5))  # so that callers spread out
@@ -159,7 +156,7 @@ class Link:
 
     async def _resume(self) -> None:
         resume = {"token": self.ready["resume_token"], "seq": self._seq}
-        await self._dial(self._start | {"resume": resume, "state": self._state})
+        await self._dial(self._start | {"resume": resume, "state": self.state})
         await self._deliver(self.ready)
         if not self.ready["resumed"]:
             self._results.clear()

@@ -52,7 +52,7 @@ class Backend:
                 if (call := held[session_id]).leaving:
                     continue
                 try:
-                    call.session.patch_from_backend(patch)
+                    call.session.game.patch_from_backend(patch)
                 except NamedError as error:  # the state has grown since it was checked
                     call.session.outbox.put(Error.of(error))
                 with suppress(NamedError):  # another replica has the call, or soon will

@@ -26,7 +26,7 @@ def snapshot_of(session: Session) -> Snapshot:
         state_version=session.game.version,
         manner=session.voice.speaker.manner,
         score=session.voice.speaker.score,
-        actions=session.game.saved_actions(),
+        forgotten=session.dispatcher.forgotten,
         awaited=scheduler.awaited.id if scheduler.awaited else None,
         requests=[
             SavedRequest(
@@ -60,9 +60,9 @@ def restore(session: Session, saved: Snapshot, seen: int, state: dict[str, Any] 
             game.resume_with(state)
         except NamedError as error:  # a client that could never resume would lose its call
             refusal = events.Error.of(error)
-    sent = game.restore(saved.actions, characters)
-    if saved.awaited in sent:
-        scheduler.await_result(sent[saved.awaited])
+    session.dispatcher.resume(saved.forgotten)
+    if awaited := characters.records.get(saved.awaited):
+        scheduler.await_result(session.dispatcher.pending(awaited))
     missed = sum(seq > seen for seq, _, _ in saved.log) + bool(saved.speaking)
     ready = replace(session.ready, resumed=True, missed=missed, state=session.echoed_state)
     session.outbox.resume(ready, seen, saved.log, saved.seq)

@@ -19,6 +19,7 @@ from agent.conversation.context import Trigger
 from agent.errors import NamedError
 from agent.runtime.tasks import TaskGroup, now
 from agent.stack import Stack
+from sessions.actions.dispatcher import Dispatcher
 from sessions.conversation.channel import Channel
 from sessions.conversation.characters import Character, Characters
 from sessions.conversation.game_state import GameState
@@ -96,9 +97,10 @@ class Session:
         if not saved and start.state is not None:
             guard.check(state, given := guard.completed(state, start.state))
             state = given
-        self.game = GameState(state, shared.limits, guard)
+        self.game = GameState(state, shared.limits, guard, outbox)
         self.characters = Characters(loaded, start, stack, admission.cast.manners)
         self._scene = Scene(self.characters, self.game, stack.decider)
+        self.dispatcher = Dispatcher(self.game, self.characters, self.memory, outbox, shared.turns)
         speaker = Speaker()
         if saved and saved.manner and saved.manner.voice in stack.library.voices:
             speaker = Speaker(manner=saved.manner, score=saved.score)
@@ -111,7 +113,7 @@ class Session:
         self.scheduler = ReplyScheduler(
             stack,
             self._channel,
-            self.game,
+            self.dispatcher,
             self._scene,
             self.memory,
             self,
@@ -154,6 +156,7 @@ class Session:
         manual: bool,
     ) -> None:
         self.audio_in, self.audio_out, self.turns = audio_in, audio_out, turns
+        self.dispatcher.waits.turns = turns
         echo, noise = self.start.echo_cancellation, self.start.noise_suppression
         canceller = Canceller(echo=echo, noise=noise) if echo or noise else None
         self.caller = ListeningController(
@@ -216,7 +219,7 @@ class Session:
                 self.address(self.characters.named(command.character), command.ref)
                 self.characters.is_selected = True
             case commands.ActionResult():
-                self.scheduler.resolve(command)
+                await self.scheduler.resolve(command)
             case commands.Playback():
                 sender = self.scheduler.running
                 if sender and sender.reply.id == command.reply_id:
@@ -248,10 +251,6 @@ class Session:
                 self.close()
             case _:
                 assert_never(command)
-
-    def patch_from_backend(self, patch: dict[str, Any]) -> None:
-        self.game.patch_from_backend(patch)
-        self.outbox.put(events.StatePatched(patch))
 
     async def wind_down(self, transcripts_s: float) -> None:
         """The connection is gone. Enrolments finish, and for a resume, so do ended turns."""
@@ -305,8 +304,8 @@ class Session:
         if conversation := await asyncio.to_thread(self._importer.feed, command.data):
             message = "A save file replaced the conversation before this was answered."
             self.scheduler.clear(NamedError("conversation_replaced", message))
-            self.game.forget_actions()
-            self.characters.restore(conversation)
+            self.dispatcher.forget()
+            self.characters.load(conversation)
             if self.memory:
                 await self.memory.restore(conversation.memories)
             self.scheduler.prepare(self.characters.addressed)

@@ -25,6 +25,7 @@ class TurnSettings(BaseModel):
     barge_in_ms: int = Field(128, ge=32)
     stall_ms: int = Field(1000, ge=100)
     next_action_ms: int = Field(500, ge=0, le=10_000)
+    answer_wait_ms: int = Field(3500, ge=0, le=60_000)
     result_timeout_ms: int = Field(10_000, ge=100, le=600_000)
     max_turn_s: int = Field(60, ge=2, le=600)
 

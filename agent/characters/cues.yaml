@@ -5,7 +5,6 @@ whole: # each is all that there is to say
   refused: "You cannot do this now: {deed}."
   bound: You cannot do that, as the {limit} for {argument} is {value}.
   unknown: You have no "{value}".
-  final: "This cannot be taken back: {deed}."
   rest: "They must ask again for this, which is not done: {deed}."
   too_many: You can do only {most} at a time, not {times}. Ask how many they want.
   busy: You were busy with their last request, so they must ask again.

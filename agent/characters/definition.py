@@ -19,10 +19,11 @@ from pydantic import (
     model_validator,
 )
 
+from agent.characters.effects import expression_in
 from agent.characters.expressions import compile_expression
 from agent.characters.jsonpath import compile_test
 from agent.characters.schemas import Schema, prepare
-from agent.characters.state import JsonObject
+from agent.characters.state import Json, JsonObject, as_text
 from agent.errors import NamedError, describe
 from agent.text.languages import Language
 from agent.text.names import introduction, names_in
@@ -50,7 +51,17 @@ def _is_a_test(test: str) -> str:
     return test
 
 
+def _is_a_value(value: Any) -> Any:
+    if (expression := expression_in(value)) is not None:
+        compile_expression(expression)
+    return value
+
+
 Test = Annotated[str, AfterValidator(_is_a_test)]
+DottedPath = Annotated[str, StringConstraints(pattern=r"^[^.$\[]+(\.[^.\[]+)*$", max_length=200)]
+Sets = Annotated[
+    dict[DottedPath, Annotated[Json, AfterValidator(_is_a_value)]], Field(max_length=32)
+]
 
 
 class _Part(BaseModel):
@@ -92,6 +103,8 @@ class ActionDefinition(_Part):
     unavailable: Line | None = None
     failed: Line | None = None
     undo: Line | None = None  # only an action that has this line can be taken back
+    undo_when: Test | None = None
+    set: Sets = {}
 
     @field_validator("parameters")
     @classmethod
@@ -119,6 +132,18 @@ class ActionDefinition(_Part):
         return {
             k: v["default"] for k, v in schemas.items() if isinstance(v, dict) and "default" in v
         } | args
+
+    def keys_read(self, state: dict[str, Any]) -> frozenset[str]:
+        """Of the state, by its tests and expressions. All of them, if these name none."""
+        reading = self._reading
+        return frozenset([key for key in state if key in reading] or (state if reading else ()))
+
+    @property
+    def _reading(self) -> str:
+        paths = re.findall(r'"enum_from": "((?:[^"\\]|\\.)*)', as_text(self.parameters))
+        expressions = [*(rule.check for rule in self.rules), *map(expression_in, self.set.values())]
+        reading = (each for each in expressions if each and "state" in each)
+        return " ".join(filter(None, [self.when, self.undo_when, *paths, *reading]))
 
     def for_action(self, undoes: str | None) -> ActionDefinition:
         """Taking an action back is spoken of as an action is, and waits for no result."""
@@ -224,6 +249,11 @@ class CharacterDefinition(_Part):
         name, role = introduction(self.instructions)
         given = [each.replace("_", " ") for each in (*self.aliases, name, *name.split(), role)]
         return [each for each in dict.fromkeys(given) if each]
+
+    @property
+    def keys_set(self) -> set[str]:
+        """Of the state's top level, by its actions."""
+        return {path.split(".")[0] for action in self.actions.values() for path in action.set}
 
     def label(self, key: str | None) -> str:
         """What the others call it, given its `key` among the `characters`."""

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import functools
+import json
 import threading
 import time
 from collections.abc import Sized
 from typing import Any
 
 import celpy
-from celpy.adapter import json_to_cel
+from celpy.adapter import CELJSONEncoder, json_to_cel
 from celpy.celparser import CELParseError
 from celpy.evaluation import Activation, CELEvalError, Evaluator
 
@@ -60,7 +61,13 @@ def compile_expression(expression: str) -> Any:
 
 
 def holds(expression: str, args: dict[str, Any], state: dict[str, Any]) -> bool:
-    """Raises `ValueError` if it has no value here, such as for a key that is missing."""
+    if not isinstance(value := value_of(expression, args, state), bool):
+        raise ValueError("it is neither true nor false")
+    return value
+
+
+def value_of(expression: str, args: dict[str, Any], state: dict[str, Any]) -> Any:
+    """As JSON. Raises `ValueError` if it has none here, such as for a key that is missing."""
     given = {"args": json_to_cel(args), "state": json_to_cel(state)}
     evaluator = _Bounded(
         compile_expression(expression), Activation(), time.thread_time() + MAX_CPU_S
@@ -72,9 +79,10 @@ def holds(expression: str, args: dict[str, Any], state: dict[str, Any]) -> bool:
         raise NamedError("state_too_costly", message) from None
     except CELEvalError as error:
         raise ValueError(str(error.args[0])[:200]) from None
-    if not isinstance(value, bool | celpy.celtypes.BoolType):
-        raise ValueError("it is neither true nor false")
-    return bool(value)
+    try:
+        return json.loads(json.dumps(value, cls=CELJSONEncoder, allow_nan=False))
+    except (TypeError, ValueError):
+        raise ValueError("its value is not one that JSON can hold") from None
 
 
 def _names(tree: Any) -> set[str]:

@@ -9,10 +9,8 @@ from typing import Any
 
 from agent.characters.definition import AgentDefinition
 from agent.characters.jsonpath import places_read_by
+from agent.characters.state import ABSENT, Place, value_at, with_value
 from agent.errors import NamedError
-
-Place = tuple[str, ...]
-_ABSENT: Any = object()
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,7 @@ class Guard:
 
     def check(self, old: dict[str, Any], new: dict[str, Any]) -> None:
         for place in self._places(old, new):
-            if not _is_same(_at(old, place), _at(new, place)):
+            if not _is_same(value_at(old, place), value_at(new, place)):
                 raise NamedError(
                     "forbidden",
                     f"The state's key {'.'.join(place)[:200]!r} guards a secret. Changing it needs "
@@ -36,13 +34,13 @@ class Guard:
     def completed(self, old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
         """A whole state need not repeat what only the game's backend knows."""
         for place in self._places(old, new):
-            if _at(new, place) is _ABSENT:
-                new = _with(new, place, _at(old, place))
+            if value_at(new, place) is ABSENT:
+                new = _with(new, place, value_at(old, place))
         return new
 
     def reverted(self, old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
         for place in self._places(old, new):
-            new = _with(new, place, _at(old, place))
+            new = _with(new, place, value_at(old, place))
         return new
 
     def _places(self, old: dict[str, Any], new: dict[str, Any]) -> Iterator[Place]:
@@ -50,20 +48,12 @@ class Guard:
             yield from [place] if place else [(key,) for key in old | new]
 
 
-def _at(value: Any, place: Place) -> Any:
-    for key in place:
-        value = value.get(key, _ABSENT) if isinstance(value, dict) else _ABSENT
-    return value
-
-
-def _with(state: Any, place: Place, value: Any) -> Any:
-    if not place:
-        return value
-    if _at(state, place) is value:
-        return state
-    key, own = place[0], state if isinstance(state, dict) else {}
-    changed = own | {key: _with(own.get(key), place[1:], value)}
-    return {name: child for name, child in changed.items() if child is not _ABSENT}
+def _with(state: dict[str, Any], place: Place, value: Any) -> dict[str, Any]:
+    """Whatever a client has put in the way gives way to an object."""
+    for length in range(1, len(place)) if value is not ABSENT else ():
+        if not isinstance(value_at(state, place[:length]), dict):
+            state = with_value(state, place[:length], {})
+    return dict(with_value(state, place, value))
 
 
 def _is_same(one: Any, other: Any) -> bool:

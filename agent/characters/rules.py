@@ -25,6 +25,10 @@ class Action:
     amends: str | None = field(default=None, compare=False)  # the id of the one that it corrects
     undoes: str | None = None  # with an id, this takes that action back, and has its arguments
 
+    @property
+    def reverses(self) -> str | None:
+        return self.undoes or self.amends
+
     def __str__(self) -> str:
         values = ", ".join(f"{name}={value}" for name, value in self.args.items())
         return f"{'undo ' if self.undoes else ''}{self.name}({values})"
@@ -38,6 +42,7 @@ class Obstacle:
     argument: str | None = None  # whose value is ruled out
     bound: tuple[str, float] | None = None  # "minimum" or "maximum"
     check: str | None = field(default=None, compare=False)  # the broken rule
+    is_final: bool = False  # what it would correct or undo cannot be reversed
 
     @property
     def reason(self) -> str:
@@ -62,10 +67,6 @@ class Moves:
     all: dict[str, Move]
     fields: dict[str, Schema]
     known: tuple[Source, ...] = ()  # the knowledge that is not locked
-
-    @property
-    def legal(self) -> dict[str, Schema]:
-        return {name: move.legal for name, move in self.all.items() if move.legal is not None}
 
 
 class Rules:
@@ -102,8 +103,6 @@ class Rules:
     def obstacle(self, action: Action, state: dict[str, Any]) -> Obstacle | None:
         """None if the action may be sent in this state. Raises `NamedError` if too costly."""
         definition = self.character.actions.get(action.name)  # a client may have removed it
-        if definition and action.undoes:
-            return None if definition.undo else Obstacle()
         if definition is None or (schema := _legal(definition, StateQueries(state))) is None:
             return Obstacle()
         if violation(action.args, schema):
@@ -115,6 +114,15 @@ class Rules:
             except ValueError as error:
                 log.warning("The rule %r of %s has no value: %r", rule.check, action.name, error)
                 return Obstacle(check=rule.check)
+        return None
+
+    def obstacle_to_reversing(self, action: Action, state: dict[str, Any]) -> Obstacle | None:
+        """For an undo or a correction."""
+        definition = self.character.actions.get(action.name)
+        if not definition or (action.undoes and not definition.undo):
+            return Obstacle(check="it has an undo line", is_final=True)
+        if definition.undo_when and not StateQueries(state).holds(definition.undo_when):
+            return Obstacle(check=definition.undo_when, is_final=True)
         return None
 
 

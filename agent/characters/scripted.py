@@ -52,6 +52,8 @@ class Script:
         return Line(line, self.authored_in) if line else self.default("fallback")
 
     def refusal(self, action: Action, own: ActionDefinition, obstacle: Obstacle) -> Line | Cue:
+        if obstacle.is_final:
+            return self.default("final")
         line = obstacle.line or self._unless_foreign(own.unavailable)
         if line and set(PLACEHOLDER.findall(line)) <= own.with_defaults(action.args).keys():
             return self.authored(line, own, action.args)
@@ -71,7 +73,9 @@ class Script:
         return cue("missing", deed=action.name, about=about[:MAX_REASON_CHARS].rstrip("."))
 
     def failure(self, action: Action, own: ActionDefinition, result: Any) -> Line | Cue:
-        if own.failed and not action.undoes:
+        if action.undoes:
+            return self.default("final")
+        if own.failed:
             return self.authored(own.failed, own, action.args | {"result": result})
         if reason := spoken(result)[:MAX_REASON_CHARS].rstrip("."):
             return cue("failed", deed=spoken_action(action), reason=reason)

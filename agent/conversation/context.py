@@ -5,12 +5,15 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from datetime import date, datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from agent.characters.definition import CharacterDefinition
 from agent.characters.rules import Action, Moves, Rules
 from agent.characters.state import as_text
 from agent.conversation.history import ActionResult, CallerTurn, CharacterTurn, Entry, Input, Memory
+from agent.conversation.records import Record, Records
 
 UNPROMPTED = "(It is your turn to speak.)"
 CHATTING = "(You chat with the others, not the player, about {topic}. Say your own next line.)"
@@ -66,6 +69,19 @@ class Context:
     # Reads them, oldest first. None if this character keeps none.
     memories: Callable[[], Awaitable[list[Memory]]] | None = field(default=None, compare=False)
     cast: Cast = ()  # all who are in its scene now, if it has company
+    name: str | None = None  # the character's key
+    records: Records = field(default_factory=Records)  # of every character's actions
+    zone: ZoneInfo | None = None  # the caller's. None: the server's
+
+    @property
+    def today(self) -> date:
+        return datetime.now(self.zone).date()
+
+    def records_of_turns(self, count: int) -> list[Record]:
+        """The character's own, since that many turns of the caller ago, in the turns' order."""
+        turns = ["", *(each.id for each in self.history if isinstance(each, CallerTurn))][-count:]
+        own = [each for each in self.records if each.character == self.name]
+        return [each for turn in dict.fromkeys(turns) for each in own if each.turn == turn]
 
     @property
     def character(self) -> CharacterDefinition:

@@ -92,6 +92,8 @@ class CharacterTurn(_Entry):
     fields: dict[str, Any] = field(default_factory=dict)
     unfinished: Action | None = None  # the action whose missing argument this asks for
     refused: tuple[Action, ...] = ()
+    times: int = 1  # that the unfinished action was asked for
+    is_cut_short: bool = False  # before its question had been heard
     kind: Literal["character"] = "character"
 
 
@@ -122,20 +124,6 @@ def without_floods(history: tuple[Entry, ...]) -> tuple[Entry, ...]:
             events.append(entry)
         kept.append(entry)
     return tuple(reversed(kept))
-
-
-def standing(history: tuple[Entry, ...]) -> list[ActionCall]:
-    """The actions that were sent, and have not failed or been corrected or taken back since."""
-    calls: list[ActionCall] = []
-    for entry in history:
-        if isinstance(entry, ActionCall):
-            gone = entry.action.undoes or entry.action.amends
-            calls = [each for each in calls if not gone or each.id != gone]
-            calls += [] if entry.action.undoes else [entry]
-        elif isinstance(entry, ActionResult) and entry.ok is False:
-            failed = [each for each in calls if each.action.name == entry.name][-1:]
-            calls = [each for each in calls if not any(each is other for other in failed)]
-    return calls
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from datetime import date, time, timedelta
+from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any
 
 from dateutil.parser import parse
@@ -65,7 +65,7 @@ class Check:
                 # With no probability, a text that nobody said is believed only as an answer.
                 is_believed = slot.kind != "text" or slot.name == asked
                 is_sure = is_believed if probability is None else probability >= SURE
-                value = _typed(written, slot)
+                value = _typed(written, slot, self._context.zone)
                 value = value if value is None or is_sure or self._is_said(written, slot) else None
             if value is None:
                 self.remarks.append(f"Dropped {slot.name}={as_text(written)} from {move.name}.")
@@ -114,22 +114,27 @@ class Check:
             return self._is_moment_said(written, slot, talk)
         numbers = self._numbers(talk)
         if slot.kind == "number":
-            lengths = read_dates(talk, self._language, date.today()) if slot.unit else []
+            lengths = read_dates(talk, self._language, self._context.today) if slot.unit else []
             units = [n / slot.unit for n in lengths if isinstance(n, timedelta) and slot.unit]
             # "Ten more" counts from a number that the character knows.
             state = as_text(self._context.character.visible(self._context.state))
             levels, steps = self._numbers(f"{state} {self._before}"), self._numbers(self._text)
-            is_step = any(abs(_typed(written, slot) - level) in steps for level in levels)
+            is_step = any(
+                abs(_typed(written, slot, self._context.zone) - level) in steps for level in levels
+            )
             return is_step or written in (*numbers, *units, sum(units) or None)
         words = set(folded_words(slot.name if slot.kind == "boolean" else spoken(written)))
         return 2 * len(found_in(words, f"{talk} {' '.join(map(str, numbers))}")) >= len(words) > 0
 
     def _is_moment_said(self, written: Any, slot: Slot, talk: str) -> bool:
-        named, moment = read_dates(talk, self._language, date.today()), parse(str(written))
+        named, moment = (
+            read_dates(talk, self._language, self._context.today),
+            parse(str(written), default=datetime.combine(self._context.today, time())),
+        )
         hours = {*self._numbers(talk), *(each.hour for each in named if isinstance(each, time))}
         has_hour = slot.kind == "date" or moment.hour % 12 in {hour % 12 for hour in hours}
         days = [each for each in named if isinstance(each, date)]
-        days = days or ([date.today()] if slot.kind == "date-time" else [])
+        days = days or ([self._context.today] if slot.kind == "date-time" else [])
         return has_hour and (slot.kind == "time" or moment.date() in days)
 
     def _numbers(self, text: str) -> set[float]:
@@ -161,13 +166,14 @@ def _items(written: Any, slot: Slot) -> list[Any]:
     return written if slot.is_list and isinstance(written, list) else [written]
 
 
-def _typed(written: Any, slot: Slot) -> Any:
+def _typed(written: Any, slot: Slot, zone: tzinfo | None) -> Any:
     """The same value in the slot's own form, or None if it has no such form."""
     try:
         if slot.kind in MOMENTS:
-            moment = parse(str(written), ignoretz=True)
+            midnight = datetime.combine(datetime.now(zone).date(), time())
+            moment = parse(str(written), default=midnight, ignoretz=True)
             forms: dict[str, date | time] = {"date": moment.date(), "time": moment.time()}
-            return slot.written(forms.get(slot.kind, moment))
+            return slot.written(forms.get(slot.kind, moment), zone)
         if slot.kind == "number":
             return whole(float(written) if isinstance(written, str) else written)
     except (ValueError, OverflowError, TypeError):

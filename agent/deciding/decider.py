@@ -104,7 +104,9 @@ def _says_it_all(label: Label, context: Context, moves: Moves) -> bool:
 def _without_request(label: Label, context: Context, moves: Moves, script: Script) -> Plan:
     kind, pending = label.kind, context.pending
     if kind is Kind.QUESTION and lacks_values(context):
-        return Plan(unfinished=pending)  # it outlasts a question on the side
+        return Plan(
+            unfinished=pending, times=context.last_answer.times
+        )  # it outlasts a question on the side
     if kind in (Kind.REFUSAL, Kind.LATER):  # of no action, it is only talk, and wants an answer
         is_told = bool(pending) or any(call.name in moves.all for call in label.calls)
     else:

@@ -65,6 +65,7 @@ class Request:
     is_counted: bool = False  # the caller said how many times
     is_sure: bool = True
     is_confirmed: bool = False
+    is_correction: bool = False  # or a part of one
     unknown: str | None = None  # a thing that was named, and that the agent does not have
     options: dict[str, list[Any]] = field(default_factory=dict)  # that the words fit, by argument
 
@@ -74,6 +75,7 @@ class Plan:
     actions: tuple[Action, ...] = ()  # only the first has been checked against the state
     lines: tuple[Line | Cue, ...] = ()  # refusals and questions
     unfinished: Action | None = None  # what is asked about
+    times: int = 1  # that this was asked for
     refused: tuple[Action, ...] = ()
     is_plain: bool = False  # the turn asked for its actions in so many words, and for nothing else
     # For the reader's transcript.
@@ -84,6 +86,11 @@ class Plan:
     steps: dict[str, Any] = field(default_factory=dict, compare=False)
     scores: dict[str, float] = field(default_factory=dict, compare=False)
     reasons: dict[str, str] = field(default_factory=dict, compare=False)  # for not sending it
+
+    @property
+    def is_told_afterwards(self) -> bool:
+        """Whether the words have to wait until it is known how the actions fared."""
+        return len(self.actions) > 1 or any(each.amends for each in self.actions)
 
     def recorded(self, entry: Input) -> Input:
         return replace(entry, label=self.label, shown=self.shown)

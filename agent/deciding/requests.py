@@ -62,7 +62,7 @@ def requests_in(
             continue
         is_sure &= request.is_sure
         requests.append(request)
-        left.append(_as_call(request, moves))
+        left.append(_as_call(_going_on(request, context), moves))
     if not (is_sure or trigger.from_caller):  # there is nobody to ask
         return [], Label(Kind.NOTHING)
     requests = [_going_on(replace(each, is_sure=is_sure), context) for each in requests]
@@ -82,6 +82,8 @@ def _agreeing(label: Label, context: Context) -> Label:
     if label.kind is not Kind.CONSENT and asked.calls != label.calls:
         return label
     confidence = min((call.confidence for call in label.calls), default=label.confidence)
+    if context.last_answer.is_cut_short and not lacks_values(context):  # so it is asked again
+        confidence = min(confidence, ASK)
     calls = tuple(
         replace(call, confidence=confidence, probabilities=_agreed(call)) for call in asked.calls
     )
@@ -107,7 +109,10 @@ def _going_on(request: Request, context: Context) -> Request:
     if not (pending and pending.name == action.name and not pending.undoes):
         return request
     is_same = not lacks_values(context) and pending.args | action.args == pending.args
-    is_yes = request.is_sure and context.trigger.from_caller
+    asked = context.last_answer
+    is_yes = request.is_sure and context.trigger.from_caller and not asked.is_cut_short
+    if asked.times > 1 and not request.is_counted and (is_same or lacks_values(context)):
+        request = replace(request, times=asked.times, is_counted=True)
     action = replace(action, amends=pending.amends)
     return replace(request, action=action, is_confirmed=is_same and is_yes)
 

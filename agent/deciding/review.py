@@ -3,69 +3,100 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
-from agent.characters.rules import Action, Move, Moves, Obstacle, ruled_out
+from agent.characters.rules import Action, Move, Moves, Obstacle, Rules, ruled_out
 from agent.characters.scripted import Cue, Line, Script, cue, spoken, spoken_action
 from agent.conversation.context import Context
-from agent.conversation.history import standing
+from agent.conversation.reversals import obstacle_to_reversing, refunded
 from agent.deciding.plan import Plan, Request
 from agent.deciding.slots import missing, slots_of, with_nulls
 
 
 def review(requests: list[Request], context: Context, moves: Moves, script: Script) -> Plan:
     """Runs JSONPaths and rules, so not on the event loop."""
-    actions: list[Action] = []
-    refused: list[Action] = []
-    doubted: list[Action] = []
-    lines: list[Line | Cue] = []
-    question: Line | Cue | None = None
-    unfinished: Action | None = None
-    reasons: dict[str, str] = {}
-    most = context.character.max_actions
-    for request in _refunding_first(requests, context, moves):
-        move, action = moves.all[request.action.name], request.action
+    parts = _Review(context, moves, script)
+    reversed_ones = [context.records.get(r.action.reverses) for r in requests if r.is_correction]
+    for request in requests:
+        parts.take(request, refunded(context.state, reversed_ones))
+    # A correction is one wish, so nothing is taken back unless all that replaces it can be had.
+    is_whole = not (parts.refused or parts.question or parts.doubted) or not any(reversed_ones)
+    return parts.plan(is_whole)
+
+
+class _Review:
+    def __init__(self, context: Context, moves: Moves, script: Script) -> None:
+        self.refused: list[Action] = []
+        self.doubted: list[Action] = []
+        self.question: Line | Cue | None = None
+        self._actions: list[Action] = []
+        self._lines: list[Line | Cue] = []
+        self._unfinished: Request | None = None
+        self._reasons: dict[str, str] = {}
+        self._context, self._moves, self._script = context, moves, script
+
+    def take(self, request: Request, after_refunds: dict[str, Any]) -> None:
+        context, move, action = self._context, self._moves.all[request.action.name], request.action
         action = action if action.undoes else _with_defaults(action, move)
-        room = most - sum(not each.undoes for each in actions)
-        if action.undoes and move.definition.undo:
-            (actions if request.is_sure else doubted).append(action)
-        elif action.undoes:
-            lines.append(cue("final", deed=spoken_action(action)))
-            reasons[move.name] = "It has no undo line."
-        elif request.unknown:
-            lines.append(cue("unknown", value=request.unknown))
-            refused.append(action)
-            reasons[move.name] = f"It has no value {request.unknown!r}."
+        obstacle = obstacle_to_reversing(action, context.records, context.rules, context.state)
         # An earlier action may change the state, so a later one is checked only as it is sent.
-        elif not actions and (obstacle := _obstacle(action, move, context)):
-            lines.append(script.refusal(action, move.definition, obstacle))
-            refused.append(action)
-            reasons[move.name] = obstacle.reason
-        elif request.times > most:  # as likely misheard as meant, and costly to do in part
-            question = question or cue("too_many", times=request.times, most=most)
-            refused.append(action)
+        is_first = all(request.is_correction and each.undoes for each in self._actions)
+        if is_first and not (obstacle or action.undoes or request.unknown):
+            obstacle = _obstacle(action, context.rules, after_refunds)
+        if obstacle:
+            line = self._script.refusal(action, move.definition, obstacle)
+            self._refuse(action, line, obstacle.reason)
+        elif action.undoes:
+            (self._actions if request.is_sure else self.doubted).append(action)
+        elif request.unknown:
+            line = cue("unknown", value=request.unknown)
+            self._refuse(action, line, f"It has no value {request.unknown!r}.")
+        else:
+            self._take_allowed(replace(request, action=action), move)
+
+    def plan(self, is_whole: bool) -> Plan:
+        question, unfinished, doubted = self.question, self._unfinished, self.doubted
+        reasons = {each.name: "The reader is not sure that it was asked for." for each in doubted}
+        if doubted and not question:
+            question, unfinished = _whether(doubted, self._script), Request(doubted[0])
+        return Plan(
+            tuple(self._actions) if is_whole else (),
+            (*dict.fromkeys(self._lines), *filter(None, [question])),
+            unfinished.action if unfinished else None,
+            unfinished.times if unfinished else 1,
+            tuple(self.refused),
+            reasons=self._reasons | reasons,
+        )
+
+    def _take_allowed(self, request: Request, move: Move) -> None:
+        action, most, reasons = request.action, self._context.character.max_actions, self._reasons
+        room = most - sum(not each.undoes for each in self._actions)
+        is_after_lookup = any(_is_awaited(each, self._moves) for each in self._actions)
+        if request.times > most:  # as likely misheard as meant, and costly to do in part
+            self.question = self.question or cue("too_many", times=request.times, most=most)
+            self.refused.append(action)
             reasons[move.name] = "It was asked for more than max_actions times."
-        elif missing(move, action.args) and any(_is_awaited(each, moves) for each in actions):
+        elif is_after_lookup and missing(move, action.args):
             reasons[move.name] = "It lacks a value, which the result before it may give."
-        elif asked := _question(replace(request, action=action), moves, script):
-            if question is None:
-                question, unfinished = asked, action
-            else:
-                lines.append(cue("rest", deed=spoken_action(action)))
+        elif asked := _question(request, self._moves, self._script):
+            if self.question is None:
+                self.question, self._unfinished = asked, request
+            elif not (self._unfinished and self._unfinished.action == action):
+                self._lines.append(cue("rest", deed=spoken_action(action)))
             reasons[move.name] = f"It waits for an answer to: {asked.text}"
         elif not request.is_sure:
-            doubted += [action] * request.times
+            self.doubted += [action] * request.times
         else:
-            actions += [action, *[replace(action, amends=None)] * (request.times - 1)][:room]
+            self._actions += [action, *[replace(action, amends=None)] * (request.times - 1)][:room]
             if request.times > room:
-                lines.append(cue("rest", deed=spoken_action(action)))
+                self._lines.append(cue("rest", deed=spoken_action(action)))
                 reasons[move.name] = "The reply already has max_actions actions."
-    reasons |= {each.name: "The reader is not sure that it was asked for." for each in doubted}
-    if doubted and not question:
-        question, unfinished = _whether(doubted, script), doubted[0]
-    said = (*dict.fromkeys(lines), *filter(None, [question]))
-    return Plan(tuple(actions), said, unfinished, tuple(refused), reasons=reasons)
+
+    def _refuse(self, action: Action, line: Line | Cue, reason: str) -> None:
+        self._lines.append(line)
+        self.refused.append(action)
+        self._reasons[action.name] = reason
 
 
 def _is_awaited(action: Action, moves: Moves) -> bool:
@@ -83,19 +114,6 @@ def _whether(actions: list[Action], script: Script) -> Line | Cue:
     return cue("unsure", deed="; ".join(counted))
 
 
-def _refunding_first(requests: list[Request], context: Context, moves: Moves) -> Iterator[Request]:
-    """A correction that the state rules out may be possible once the first action is undone."""
-    for request in requests:
-        action, move = request.action, moves.all[request.action.name]
-        earlier = [call for call in standing(context.history) if call.id == action.amends]
-        is_whole = earlier and move.definition.undo and not missing(move, action.args)
-        if is_whole and _obstacle(_with_defaults(action, move), move, context):
-            refund = Action(action.name, earlier[0].action.args, undoes=action.amends)
-            yield Request(refund, is_sure=request.is_sure)
-            request = replace(request, action=replace(action, amends=None))
-        yield request
-
-
 def _with_defaults(action: Action, move: Move) -> Action:
     """The game gets what the rules checked and the line spoke."""
     args = move.definition.with_defaults(action.args)
@@ -103,10 +121,11 @@ def _with_defaults(action: Action, move: Move) -> Action:
     return replace(action, args=with_nulls(said, move.conceivable))
 
 
-def _obstacle(action: Action, move: Move, context: Context) -> Obstacle | None:
+def _obstacle(action: Action, rules: Rules, state: dict[str, Any]) -> Obstacle | None:
+    move = rules.moves(state).all[action.name]
     if move.legal is not None and missing(move, action.args):
         return ruled_out(action.args, move.legal)
-    return context.rules.obstacle(action, context.state)
+    return rules.obstacle(action, state)
 
 
 def _question(request: Request, moves: Moves, script: Script) -> Line | Cue | None:

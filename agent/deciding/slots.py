@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cached_property, reduce
 from typing import Any, Literal
 
@@ -58,12 +58,13 @@ class Slot:
         words = folded_words(f"{self.name} {self.description}") if self.kind == "number" else []
         return next(filter(None, (unit_of(word) for word in words if word.endswith("s"))), None)
 
-    def written(self, value: date | time) -> str:
+    def written(self, value: date | time, zone: tzinfo | None = None) -> str:
         """In the format that the schema or the description asks for; ISO 8601 otherwise."""
         if isinstance(value, datetime):
+            local = value.replace(tzinfo=zone) if zone else value.astimezone()
             if regex.search(r"(?i)(\d|SS)Z", self.description):
-                return value.astimezone(UTC).isoformat().replace("+00:00", "Z")
-            return (value.astimezone() if self.schema.get("format") else value).isoformat()
+                return local.astimezone(UTC).isoformat().replace("+00:00", "Z")
+            return (local if self.schema.get("format") else value).isoformat()
         if isinstance(value, time):
             seconds = self.schema.get("format") or "MM:SS" in self.description.upper()
             return value.isoformat("seconds" if seconds else "minutes")

@@ -26,10 +26,11 @@ from agent.conversation.history import (
     Shown,
     without_floods,
 )
+from agent.conversation.records import Status
 from agent.conversation.state_view import differences, divided, narrowed
 from agent.deciding import catalogue
 from agent.deciding.catalogue import listed
-from agent.deciding.labels import key, label_text, one_line
+from agent.deciding.labels import call_text, key, label_text, one_line
 from agent.deciding.plan import Call, Kind, Label
 from agent.deciding.practice import practice
 from agent.deciding.slots import slots_of
@@ -107,7 +108,7 @@ class Transcript:
         state, _ = self._seen(self._context.baseline or self._context.state)
         yield from [f"State: {as_text(state)}"] if state else []
         kinds = {slot.kind for move in self._moves for slot in slots_of(move.conceivable)}
-        yield from [f"Today: {date.today():%A %F}"] if kinds & {"date", "date-time"} else []
+        yield from [f"Today: {self._context.today:%A %F}"] if kinds & {"date", "date-time"} else []
         yield practice(self._moves, self._language, [name for name, _ in self._context.cast])
         yield "Conversation:"
 
@@ -120,7 +121,7 @@ class Transcript:
         has_days = any(slot.kind in ("date", "date-time") for slot in slots)
         timed = [(slot.name, slot.unit) for slot in slots if slot.unit]
         language = self._context.language
-        for value in read_dates(text, language, date.today()) if has_days or timed else ():
+        for value in read_dates(text, language, self._context.today) if has_days or timed else ():
             if isinstance(value, timedelta):
                 yield from (f"{whole(round(value / unit, 3))} {key(name)}" for name, unit in timed)
             elif isinstance(value, date) and has_days:
@@ -140,6 +141,10 @@ class Transcript:
             calls = tuple(Call(each.name, each.args) for each in actions)
             kind = Kind.UNDO if actions[-1].undoes else Kind.REQUEST
             yield f"=> {label_text(Label(kind, calls))}"
+        own = (each for each in self._context.records if entry.id and each.turn == entry.id)
+        failed = (Call(e.action.name, e.action.args) for e in own if e.status is Status.FAILED)
+        if not_done := "; ".join(map(call_text, failed)):
+            yield f"(Not done: {one_line(not_done)})"
 
     def _line(self, entry: Entry) -> str:
         context, who, text = self._context, "", ""

@@ -66,7 +66,7 @@ class ReplyGenerator:
         if self._moves.fields:
             self.fields = await self.speaker.fields(Brief(self._context, self._moves))
         outcomes = [Outcome(action) for action in self.plan.actions]
-        if len(outcomes) > 1:
+        if self.plan.is_told_afterwards:
             yield DECIDED
             outcomes = await self.outcomes
             self.trace.refused = {o.action.name: o.obstacle.reason for o in outcomes if o.obstacle}

@@ -23,6 +23,8 @@ export interface StartOptions {
   state?: JsonObject;
   turn_detection?: "auto" | "manual";
   language?: string;
+  /** Such as "Asia/Tokyo", for "tomorrow at seven". By default the server's. */
+  time_zone?: string;
   voice?: string;
   consent?: boolean;
   /** The game's id for this player, for agents with `memory`. A token's own takes its place. */
@@ -87,8 +89,9 @@ export interface Events {
     needs_result: boolean;
     amends: string | null;
     amended_args: JsonObject | null;
+    character: string | null;
   };
-  "action.undo": { id: string; reply_id: string; name: string; args: JsonObject };
+  "action.undo": { id: string; reply_id: string; name: string; args: JsonObject; character: string | null };
   "reply.text": { reply_id: string; text: string };
   "reply.timing": {
     reply_id: string;
@@ -164,6 +167,8 @@ export class CallError extends Error {
 export class Call {
   private constructor();
   readonly ready: Ready;
+  /** With this client's changes and the server's. */
+  readonly state: JsonObject | undefined;
   /** Give it to `connect` as `resume`, to go on after a reload. */
   readonly resume: { token: string; seq: number };
   /** The browser keeps sound off until the next click or key press. */

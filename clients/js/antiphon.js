@@ -60,6 +60,11 @@ export class Call {
     return this.#link.resume;
   }
 
+  /** With this client's changes and the server's. */
+  get state() {
+    return this.#link.state;
+  }
+
   /** The browser keeps sound off until the next click or key press. */
   get isSilenced() {
     return this.#context?.state === "suspended";

@@ -62,6 +62,10 @@ export class Link {
     return { token: this.ready.resume_token, seq: this.#seq };
   }
 
+  get state() {
+    return this.#state;
+  }
+
   get takesAudio() {
     return this.#connected && this.#socket.bufferedAmount < MAX_UNSENT_BYTES;
   }
@@ -149,10 +153,6 @@ export class Link {
       if (at >= 0) this.#unheard.splice(at, 1);
     }
     if (event.type === "state.patched" && this.#state) this.#state = patched(this.#state, event.patch);
-    if (event.type === "action.undo") {
-      // Sent again, the action's result would pass for that of its undoing.
-      this.#results = this.#results.filter(({ id }) => id !== event.id);
-    }
     if (this.#missed && --this.#missed === 0) this.#catchUp();
     if (event.type === "action" || event.type === "action.undo") {
       if (this.#actions.includes(event.type + event.id)) return;

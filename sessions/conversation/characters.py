@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from agent.audio.adaptation import Manner
@@ -12,6 +12,7 @@ from agent.characters.hotwords import hotwords_for
 from agent.characters.library import LoadedAgent
 from agent.characters.rules import Rules
 from agent.conversation.history import Entry
+from agent.conversation.records import Record, Records, Status
 from agent.engines.base import Hints
 from agent.errors import NamedError
 from agent.stack import Stack
@@ -82,7 +83,8 @@ class Characters:
             self.members[name] = Character(
                 name, Rules(part), voice, language, manner, head_state=state
             )
-        self.is_scene = agent.scene
+        self.is_scene, self.zone = agent.scene, start.time_zone
+        self.records = Records()  # of their actions. Only the dispatcher changes them
         for each in self.members.values():
             heard = self.members.values() if agent.scene else [each] * bool(each.name)
             each.called = tuple(other.label for other in heard)
@@ -117,7 +119,9 @@ class Characters:
             )
             for each in self.members.values()
         ]
-        return Conversation(characters=characters, addressed=self.addressed.name)
+        return Conversation(
+            characters=characters, addressed=self.addressed.name, records=self.records.all
+        )
 
     def restore(self, conversation: Conversation) -> None:
         """The agent may have changed since: what it no longer has is left out."""
@@ -126,3 +130,20 @@ class Characters:
             character.history.entries = saved[name].history if name in saved else ()
             character.greeted = name in saved and saved[name].greeted
         self.addressed = self.members.get(conversation.addressed, self._first)
+        self.records = Records(conversation.records)
+
+    def load(self, save_file: Conversation) -> None:
+        """A player can edit it, so nothing in it may ever be written to the state."""
+        self.restore(save_file)
+        self.records = Records(
+            tuple(
+                replace(each, changes=(), is_final=each.is_final or self._sets(each))
+                for each in self.records
+                if each.status is not Status.WAITING
+            )
+        )
+
+    def _sets(self, record: Record) -> bool:
+        character = self.members.get(record.character)
+        action = character.rules.character.actions.get(record.action.name) if character else None
+        return bool(action and action.set)

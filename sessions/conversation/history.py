@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import dropwhile
 
-from agent.conversation.history import Entry, older_half
+from agent.conversation.history import CallerTurn, Entry, older_half
 
 MAX_ENTRIES = 200
 
@@ -12,6 +12,11 @@ MAX_ENTRIES = 200
 class History:
     def __init__(self) -> None:
         self.entries: tuple[Entry, ...] = ()
+
+    @property
+    def last_turn(self) -> str:
+        """The id of the caller's."""
+        return next((e.id for e in reversed(self.entries) if isinstance(e, CallerTurn)), "")
 
     def add(self, entry: Entry) -> None:
         self.entries += (entry,)

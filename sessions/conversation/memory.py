@@ -13,13 +13,13 @@ from agent.characters.library import LoadedAgent
 from agent.characters.state import as_text
 from agent.conversation.context import Context
 from agent.conversation.history import CallerTurn, CharacterTurn, Entry, GameEvent, Memory
+from agent.conversation.records import Record
 from agent.errors import NamedError
 from agent.recall import memories
 from agent.runtime.scheduler import Priority, Ticket
 from agent.runtime.tasks import now, speculate
 from agent.stack import Stack
 from sessions.conversation.characters import Character
-from sessions.conversation.game_state import PendingAction
 from sessions.persistence.db.memories import MemoryStore
 from sessions.persistence.snapshot import SavedMemories, SavedMemory
 
@@ -90,14 +90,13 @@ class PlayerMemory:
     def keep_event(self, character: Character, event: GameEvent) -> None:
         self._change(character, [memories.of_event(event.description, time.time())], [])
 
-    def keep_deed(self, sent: PendingAction) -> None:
-        """Or forgets it, if it failed or was taken back."""
-        has_failed = sent.result and not sent.result.ok
-        if bool(has_failed) != bool(sent.action.undoes):
-            self._change(sent.character, [], [sent.id])
-        elif not sent.definition.lookup:
-            deed = memories.of_deed(sent.action, sent.id, time.time())
-            self._change(sent.character, [deed], list(filter(None, [sent.action.amends])))
+    def keep_deed(self, character: Character, record: Record) -> None:
+        """Or forgets it, if it no longer stands."""
+        definition = character.rules.character.actions.get(record.action.name)
+        if not record.stands:
+            self._change(character, [], [record.id])
+        elif not (definition and definition.lookup):
+            self._change(character, [memories.of_deed(record.action, record.id, time.time())], [])
 
     async def saved(self) -> SavedMemories:
         kept = await self._store.read(self._player, self._agent)

@@ -77,6 +77,9 @@ class Scene:
             language,
             game.baseline,
             cast=cast if has_company else (),
+            name=character.name,
+            records=self.characters.records,
+            zone=self.characters.zone,
         )
 
     async def direct(self, turn: UserTurn, text: str, language: str) -> None:
@@ -120,7 +123,9 @@ class Scene:
     def overheard(self, entry: Entry, of: Character) -> Entry | None:
         """An entry of one character's history, as the others know it."""
         if isinstance(entry, CallerTurn):
-            return Overheard(None, entry.text, of.label, label=entry.label, shown=entry.shown)
+            return Overheard(
+                None, entry.text, of.label, id=entry.id, label=entry.label, shown=entry.shown
+            )
         if isinstance(entry, CharacterTurn):
             return Overheard(of.label, entry.speech) if entry.speech else None
         if isinstance(entry, ActionCall):

@@ -46,7 +46,10 @@ class UserTurn:
 
     def entry(self, heard: str) -> CallerTurn:
         if self.continues and isinstance(earlier := self.continues[0], CallerTurn):
-            heard = f"{earlier.text.rstrip('.')} {heard}"[-MAX_TRANSCRIPT_CHARS:]
+            # A recogniser may end a pause with a full stop. A typed message is whole.
+            first = earlier.text if self.audio is None else earlier.text.rstrip(".")
+            first += "." * (self.audio is None and first[-1:].isalnum())
+            heard = f"{first} {heard}"[-MAX_TRANSCRIPT_CHARS:]
         return CallerTurn(heard, id=self.turn_id)
 
     def drop(self) -> None:

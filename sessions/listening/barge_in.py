@@ -9,7 +9,7 @@ from agent.conversation.history import CharacterTurn, Entry
 from agent.runtime.tasks import now
 from agent.text.turn_phrases import is_listening_noise, is_question
 from sessions.conversation.characters import Character
-from sessions.conversation.user_turn import UserTurn
+from sessions.conversation.user_turn import MAX_TRANSCRIPT_CHARS, UserTurn
 from sessions.replying.machine import State
 from sessions.replying.scheduler import ReplyScheduler
 from sessions.settings import TurnSettings
@@ -23,6 +23,7 @@ class BargeIn:
         self._over_statement = False
         self._goes_on = False
         self._continues: tuple[Entry, ...] = ()
+        self._addressed: Character | None = None
 
     @property
     def can_pause(self) -> bool:
@@ -43,10 +44,10 @@ class BargeIn:
             and last.character is addressed
             and now() - last.stopped_at <= self._patience_s
         )
-        self._continues = ()
+        self._continues, self._addressed = (), addressed
 
     def overlapped(self) -> None:
-        if self.manual:  # whoever presses a button means it
+        if self.manual and not self._scheduler.unbegun:  # whoever presses a button means it
             self._scheduler.interrupt()
         elif sender := self._scheduler.running:
             sender.apply(sender.machine.pause(now()))
@@ -59,18 +60,25 @@ class BargeIn:
 
     def hears(self, partial: str) -> None:
         if not is_listening_noise(partial):
-            self._cut_in()
+            self._cut_in(self._addressed, partial)
 
     def is_turn(self, turn: UserTurn, text: str) -> bool:
         """Whether these words make a turn. If so, a paused reply ends."""
         if not text or self.ignores(turn, text):
             return False
-        turn.continues = self._cut_in() or turn.continues
+        turn.continues = self._cut_in(turn.character, text) or turn.continues
         return True
 
-    def _cut_in(self) -> tuple[Entry, ...]:
+    def _cut_in(self, addressed: Character | None, text: str) -> tuple[Entry, ...]:
         """Stop a paused reply. Returns its turn's history, if the caller is going on with that."""
-        sender = self._scheduler.running
+        sender, unbegun = self._scheduler.running, self._scheduler.unbegun
+        if unbegun and unbegun.interruptible and unbegun.trigger.entry:
+            is_too_long = len(unbegun.trigger.text) + len(text) + 2 > MAX_TRANSCRIPT_CHARS
+            if unbegun.character is not addressed or is_too_long:  # that one is answered first
+                return ()
+            unbegun.is_joined, self._continues = True, (unbegun.trigger.entry, *unbegun.replaces)
+            self._scheduler.interrupt()
+            return self._continues
         if sender is None or sender.machine.state is not State.PAUSED:
             return ()
         self._scheduler.interrupt()

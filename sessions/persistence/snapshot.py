@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from agent.audio.adaptation import Manner
-from agent.characters.rules import Action
 from agent.conversation.context import Trigger
 from agent.conversation.history import StoredEntry
+from agent.conversation.records import MAX_RECORDS, Record
 from agent.recall.memories import MAX_MEMORY_CHARS
 from agent.text.names import MAX_NAME_CHARS
 from sessions.persistence.db.memories import MAX_OTHERS, MAX_TOLD
@@ -47,18 +47,11 @@ class SavedMemories(_Saved):
 class Conversation(_Saved):
     """What a game keeps in its save file."""
 
-    format: Literal[2] = 2
+    format: Literal[3] = 3
     characters: list[SavedCharacter] = Field(max_length=64)
     addressed: str | None
+    records: tuple[Record, ...] = Field((), max_length=MAX_RECORDS)
     memories: SavedMemories | None = None  # a stored call has none: they have their own table
-
-
-class SavedAction(_Saved):
-    id: str
-    action: Action
-    character: str | None
-    answered: bool
-    is_forgotten: bool = False
 
 
 class SavedRequest(_Saved):
@@ -73,7 +66,7 @@ class SavedRequest(_Saved):
 
 
 class Snapshot(_Saved):
-    format: Literal[2] = 2
+    format: Literal[3] = 3
     session_id: str
     opened_with: str | None  # the id of the access token
     start: Start  # without its state and its tokens
@@ -82,7 +75,7 @@ class Snapshot(_Saved):
     state_version: Ref
     manner: Manner | None  # only ever a library voice and its settings
     score: float
-    actions: list[SavedAction]
+    forgotten: dict[str, bool]
     awaited: str | None
     requests: list[SavedRequest]
     speaking: tuple[str, str] | None  # the id of a reply that had begun, and what was heard of it

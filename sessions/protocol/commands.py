@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from typing import Annotated, Any, Literal, get_args
+from zoneinfo import ZoneInfo
 
 from pydantic import (
     AfterValidator,
+    AliasChoices,
     BaseModel,
     ConfigDict,
     Field,
@@ -79,6 +81,7 @@ class Start(_Command):
     echo_cancellation: StrictBool = False
     noise_suppression: StrictBool = False
     language: Language | None = None
+    time_zone: ZoneInfo | None = Field(None, validation_alias=AliasChoices("time_zone", "timezone"))
     voice: Id | None = None
     consent: StrictBool = False
     player: Player | None = None
@@ -94,6 +97,7 @@ class Start(_Command):
             "turn_detection",
             "echo_cancellation",
             "noise_suppression",
+            "time_zone",
             "resume",
         }
         return earlier.model_copy(update={name: getattr(self, name) for name in given})

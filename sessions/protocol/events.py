@@ -10,6 +10,7 @@ from sessions.protocol.commands import Ref
 
 Status = Literal["completed", "interrupted", "failed"]
 
+MAX_PATCH_BYTES = 15_000  # so that `state.patched` fits one message
 CHANGES = {"action", "action.undo", "state.patched"}  # of the game
 _MILESTONES = {*CHANGES, "transcript", "reply.started", "reply.done", "session.imported"}
 # The first sound does not wait for the database, so `reply.started` is stored as it is sent.
@@ -156,6 +157,7 @@ class ActionSent(Event):
     needs_result: bool
     amends: str | None = None
     amended_args: dict[str, Any] | None = None  # so that a game can reverse it after a reload
+    character: str | None = None
 
 
 @dataclass(frozen=True)
@@ -165,6 +167,7 @@ class ActionUndone(Event):
     reply_id: str
     name: str
     args: dict[str, Any]
+    character: str | None = None
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from agent.replies.reply import Clause
-from sessions.conversation.game_state import PendingAction
+from sessions.actions.pending import PendingAction
 from sessions.protocol.events import Status
 from sessions.replying.playback import Playback
 
@@ -29,6 +29,11 @@ class Started:
 
 @dataclass(frozen=True)
 class Acted:
+    action: PendingAction
+
+
+@dataclass(frozen=True)
+class Refused:
     action: PendingAction
 
 
@@ -55,7 +60,7 @@ class Withdrawn:
     remake: bool  # its action failed the check
 
 
-Effect = Started | Acted | Paused | Resumed | Ended | Withdrawn
+Effect = Started | Acted | Refused | Paused | Resumed | Ended | Withdrawn
 
 
 class ReplyMachine:
@@ -110,14 +115,17 @@ class ReplyMachine:
             self._is_ready, self.unsent = True, list(actions)
         return self._go_on(self.state)
 
-    def start(self, *, allowed: bool = True) -> list[Effect]:
-        """`allowed` is whether its first action passed the check against the latest state."""
+    def start(self, *, allowed: bool = True, is_worded: bool = True) -> list[Effect]:
+        """`allowed` is whether its first action passed the check against the latest state.
+
+        A reply that `is_worded` already tells of that action, and is no use without it.
+        """
         if not self.may_start:
             return []
-        if not allowed:
+        if is_worded and not allowed:
             return self.withdraw(remake=True)
         self.state = State.SPEAKING
-        return [Started(), *self.act()]
+        return [Started(), *self.act(allowed=allowed)]
 
     def act(self, *, allowed: bool = True) -> list[Effect]:
         """Send the next action, or pass over it."""
@@ -125,7 +133,7 @@ class ReplyMachine:
             return []
         action = self.unsent.pop(0)
         self.awaited = action if allowed and action.definition.needs_result else None
-        return [Acted(action)] if allowed else []
+        return [Acted(action) if allowed else Refused(action)]
 
     def pause(self, now: float) -> list[Effect]:
         if not self.is_running or self.state is State.PAUSED:

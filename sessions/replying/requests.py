@@ -66,6 +66,7 @@ class ReplyRequest:
     expires_at: float | None = None
     created_at: float = field(default_factory=now)
     remakes: int = 0
+    is_joined: bool = False  # by later words, whose turn takes its place
     present: tuple[Character, ...] | None = None  # for its trigger. None: as its reply begins
 
 

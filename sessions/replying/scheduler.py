@@ -13,9 +13,10 @@ from agent.errors import NamedError
 from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import now
 from agent.stack import Stack
+from sessions.actions.dispatcher import Dispatcher
+from sessions.actions.pending import PendingAction
 from sessions.conversation.channel import Channel
 from sessions.conversation.characters import Character
-from sessions.conversation.game_state import GameState, PendingAction
 from sessions.conversation.history import MAX_ENTRIES
 from sessions.conversation.memory import PlayerMemory
 from sessions.conversation.scene import Scene
@@ -36,7 +37,7 @@ class ReplyScheduler:
         self,
         stack: Stack,
         channel: Channel,
-        game: GameState,
+        dispatcher: Dispatcher,
         scene: Scene,
         memory: PlayerMemory | None,
         caller: Caller,
@@ -48,7 +49,8 @@ class ReplyScheduler:
         self.playbacks: dict[str, Playback] = {}  # of the latest replies, by id
         self.queue = RequestQueue(channel)
         self._maker = ReplyMaker(stack, channel.id, scene, memory, caller)
-        self._channel, self._game, self._memory, self._caller = channel, game, memory, caller
+        self._channel, self._dispatcher = channel, dispatcher
+        self._memory, self._caller = memory, caller
         self._scene, self._is_traced = scene, is_traced
         self._latest = machine.ReplyMachine()
         self._noticed: set[str] = set()
@@ -70,10 +72,12 @@ class ReplyScheduler:
         return [*making, *self._rest(), *self.queue]
 
     def _rest(self) -> list[ReplyRequest]:
-        """For the actions that the running reply has yet to send, should it be cut off."""
+        """What should follow the running reply if it is cut off: its actions, or the next line."""
         sender = self.running
-        if not (sender and sender.machine.is_speaking and sender.machine.unsent):
+        if not (sender and sender.machine.is_speaking):
             return []
+        if not sender.machine.unsent:
+            return [*filter(None, [line_after(sender.request, self._scene)])]
         trigger = Trigger(may_act=True, rest=tuple(each.action for each in sender.machine.unsent))
         return [ReplyRequest(Rank.OUTCOME, sender.request.character, trigger)]
 
@@ -120,8 +124,19 @@ class ReplyScheduler:
         """For a caller's turn."""
         self.defer_ambient()
         running = self.running and self.running.request
-        if running and running.interruptible and running.rank is not Rank.OUTCOME:
+        is_owed = running and (running.rank is Rank.OUTCOME or self.unbegun)
+        if running and running.interruptible and not is_owed:
             self.interrupt()
+
+    @property
+    def unbegun(self) -> ReplyRequest | None:
+        """The caller's turn that is being answered, if nothing of the answer has gone out."""
+        sender = self.running
+        return (
+            sender.request
+            if sender and sender.request.turn and not sender.machine.is_speaking
+            else None
+        )
 
     def request(self, request: ReplyRequest) -> None:
         self.queue.check_room(request.rank)
@@ -135,15 +150,18 @@ class ReplyScheduler:
         else:
             character.history.add(note)
 
-    def resolve(self, outcome: commands.ActionResult) -> None:
-        sent = self._game.resolve(outcome)
-        if sent and not outcome.ok and self._memory:
-            self._memory.keep_deed(sent)
-        if sent and sent is self.awaited:
-            self._conclude(sent, outcome)
-        elif sent and (
-            sent.definition.needs_result or not outcome.ok or outcome.result is not None
+    async def resolve(self, outcome: commands.ActionResult) -> None:
+        if not (sent := await self._dispatcher.take_result(outcome)):
+            return
+        needs_result = sent.definition.needs_result
+        if self.awaited and self.awaited.id == sent.id:
+            self._stop_awaiting()
+            self._tell(sent, outcome)
+        elif not (
+            needs_result or outcome.ok or (self.running and self.running.will_tell(sent, outcome))
         ):
+            self._tell(sent, outcome)  # the character has said that it was done
+        elif needs_result or not outcome.ok or outcome.result is not None:
             self.remember(sent.character, sent.entry(outcome))
 
     def await_result(self, sent: PendingAction) -> None:
@@ -151,7 +169,7 @@ class ReplyScheduler:
             self._latest = machine.ReplyMachine.awaiting(sent)
         self._result_timer = self._channel.tasks.call_at(
             now() + self._result_timeout_s,
-            lambda: self._conclude(sent, commands.ActionResult(id=sent.id, ok=False)),
+            lambda: self._expire(sent),
         )
 
     def advance(self) -> None:
@@ -276,7 +294,7 @@ class ReplyScheduler:
         self, request: ReplyRequest, ticket: Ticket, coming: tuple[Entry, ...] = ()
     ) -> Sender:
         reply = self._maker.reply(request, ticket, coming)
-        parts = (self._channel, self._game, self._scene, self._caller)
+        parts = (self._channel, self._dispatcher, self._scene, self._caller)
         return Sender(reply, request, *parts, self._carry_out)
 
     def _carry_out(self, sender: Sender, effect: machine.Effect) -> None:
@@ -284,7 +302,10 @@ class ReplyScheduler:
         history = request.character.history
         match effect:
             case machine.Started():
-                self._record_trigger(sender)
+                if not request.is_joined:
+                    self._record_trigger(sender)
+                    refused = reply.generator.plan.refused
+                    self._dispatcher.note(request.character, sender.actions, refused)
                 if request.turn:
                     self._caller.seal(request.turn)
                 turn_id, name = (
@@ -297,13 +318,15 @@ class ReplyScheduler:
                 voice, fields = reply.manner.voice, reply.generator.fields
                 outbox.put(events.ReplyStarted(reply.id, turn_id, name, voice, fields, request.ref))
             case machine.Acted(sent):
-                outbox.put(self._game.record(sent, reply.id))
-                if self._memory:
-                    self._memory.keep_deed(sent)
+                self._dispatcher.send(sent, reply.id)
                 call = ActionCall(sent.action, id=sent.id)
                 self._scene.record(call, request.character, sender.present)
                 if self.awaited:
                     self.await_result(sent)
+            case machine.Refused(unsent):
+                self._dispatcher.drop([unsent])
+                if unsent.error:
+                    outbox.put(events.Error.of(unsent.error, request.ref))
             case machine.Paused():
                 outbox.put(events.ReplyPaused(reply.id))
             case machine.Resumed():
@@ -318,6 +341,8 @@ class ReplyScheduler:
             case machine.Ended(status, heard):
                 timings = (request.turn.timings if request.turn else {}) | reply.timings
                 outbox.drop_audio()
+                if not self.queue.is_held:  # or they follow the resume
+                    self._dispatcher.drop(sender.machine.unsent)
                 timings |= sender.timings
                 if self._is_traced:
                     outbox.put(sender.trace(timings))
@@ -329,7 +354,7 @@ class ReplyScheduler:
                 latest = list(self.playbacks.items())[1 - KEPT_PLAYBACKS :]
                 self.playbacks = dict([*latest, (reply.id, sender.machine.playback)])
                 history.forget(reply.context.history[: reply.generator.speaker.forgotten])
-                if said := sender.entry(heard):
+                if (said := sender.entry(heard)) and not request.is_joined:
                     self._scene.record(said, request.character, sender.present)
                 if status == "completed":
                     self._go_on_talking(request)
@@ -378,8 +403,12 @@ class ReplyScheduler:
         if turn and (draft := self._drafts.pop(turn, None)):
             draft.apply(draft.machine.withdraw())
 
-    def _conclude(self, sent: PendingAction, outcome: commands.ActionResult) -> None:
+    def _expire(self, sent: PendingAction) -> None:
+        self._dispatcher.expire(sent)
         self._stop_awaiting()
+        self._tell(sent, commands.ActionResult(id=sent.id, ok=False))
+
+    def _tell(self, sent: PendingAction, outcome: commands.ActionResult) -> None:
         trigger = sent.trigger(outcome, self._caller.language_of(sent.character))
         self.request(ReplyRequest(Rank.OUTCOME, sent.character, trigger, outcome.ref))
 

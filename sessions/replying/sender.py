@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable
-from itertools import pairwise
+from dataclasses import replace
 from typing import Any
 
 from agent.audio.pcm import SAMPLE_BYTES
 from agent.conversation.history import CharacterTurn
 from agent.errors import NamedError
+from agent.replies.outcomes import Outcome
 from agent.replies.reply import Clause, Reply
 from agent.runtime.tasks import ms_since, now
+from agent.text.clauses import sentences_of
 from agent.text.lipsync import Span
+from sessions.actions.dispatcher import Dispatcher
+from sessions.actions.pending import PendingAction
 from sessions.conversation.channel import Channel
-from sessions.conversation.game_state import GameState, PendingAction
 from sessions.conversation.scene import Present, Scene, absent
+from sessions.protocol.commands import ActionResult
 from sessions.protocol.events import ReplyAudio, ReplyFailed, ReplyText, ReplyTiming, ReplyTrace
 from sessions.replying.machine import Effect, ReplyMachine, State
 from sessions.replying.requests import Caller, ReplyRequest
@@ -34,7 +38,7 @@ class Sender:
         reply: Reply,
         request: ReplyRequest,
         channel: Channel,
-        game: GameState,
+        dispatcher: Dispatcher,
         scene: Scene,
         caller: Caller,
         carry_out: Callable[[Sender, Effect], None],
@@ -43,9 +47,11 @@ class Sender:
         self.request = request
         self.machine = ReplyMachine()
         self.timings: dict[str, int] = {}
-        self._channel, self._game, self._caller = channel, game, caller
+        self._channel, self._dispatcher, self._caller = channel, dispatcher, caller
         self._scene, self._carry_out = scene, carry_out
         self.present: Present = ()  # as it began
+        self.actions: list[PendingAction] = []
+        self._results: dict[PendingAction, ActionResult] = {}
         self._changed = asyncio.Event()
         self._tasks = [channel.tasks.spawn(reply.run()), channel.tasks.spawn(self._run())]
 
@@ -61,12 +67,32 @@ class Sender:
 
     def entry(self, heard: str) -> CharacterTurn | None:
         """For the history, if it ended with this much heard."""
-        generator = self.reply.generator
-        plan = generator.plan
+        generator, written = self.reply.generator, self.reply.written
+        plan, whole = generator.plan, written.result() if written.done() else ""
+        # People answer as a question ends, so half of its words are enough.
+        question = (sentences_of(whole) or [""])[-1].split()
+        is_heard = bool(whole) and len(heard.split()) >= len(whole.split()) - len(question) / 2
         entry = CharacterTurn(
-            heard, generator.fields, plan.unfinished, plan.refused, id=self.reply.id
+            heard,
+            generator.fields,
+            plan.unfinished,
+            plan.refused,
+            plan.times,
+            is_cut_short=bool(plan.unfinished) and not is_heard,
+            id=self.reply.id,
         )
         return entry if heard or entry.unfinished or (entry.fields and plan.actions) else None
+
+    def will_tell(self, sent: PendingAction, result: ActionResult) -> bool:
+        """Takes the result, if this reply has that action and has not been worded yet."""
+        generator = self.reply.generator
+        own = [
+            each for each in self.actions if each.id == sent.id and each not in self.machine.unsent
+        ]
+        if not (own and generator.plan.is_told_afterwards) or generator.outcomes.done():
+            return False
+        self._results[own[-1]] = result
+        return True
 
     def trace(self, timings: dict[str, int]) -> ReplyTrace:
         reply, name = self.reply, self.request.character.name
@@ -75,22 +101,23 @@ class Sender:
         return ReplyTrace(reply.id, name, heard, state, timings, **fields)
 
     async def _run(self) -> None:
-        reply, machine, game = self.reply, self.machine, self._game
-        piece = await reply.next_piece()
-        actions = [
-            PendingAction(each, self.request.character) for each in reply.generator.plan.actions
-        ]
-        if self.request.trigger.rest and (before := game.last_sent):
-            await game.answer_to(before, self._caller.turns.next_action_ms / 1000)
-        self.apply(machine.ready(actions))
+        reply, machine, character = self.reply, self.machine, self.request.character
+        piece, plan = await reply.next_piece(), reply.generator.plan
+        self.actions = [PendingAction(each, character) for each in plan.actions]
+        self.apply(machine.ready(self.actions))
         while not machine.is_speaking:
             await self._until(lambda: machine.may_start)
             await self._check_presence()
+            allowed = await self._next_is_allowed() if self.actions else await self._is_up_to_date()
+            is_worded = not plan.is_told_afterwards
+            reply.failure = reply.failure or next(
+                (a.error for a in self.actions if is_worded), None
+            )
             if reply.failure and machine.may_start:
                 return self._finish()
-            self.apply(machine.start(allowed=not actions or await game.allows(actions[0])))
-        if len(actions) > 1:
-            await self._send_the_rest(actions)
+            self.apply(machine.start(allowed=allowed, is_worded=is_worded))
+        if plan.is_told_afterwards:
+            await self._send_the_rest()
             piece = await reply.next_piece()
         while piece is not None:
             if isinstance(piece, Clause):
@@ -110,16 +137,43 @@ class Sender:
         except NamedError as error:
             self.reply.failure = error
 
-    async def _send_the_rest(self, actions: list[PendingAction]) -> None:
+    async def _next_is_allowed(self) -> bool:
+        action, unsent = self.machine.unsent[0], self.machine.unsent
+        if await self._dispatcher.allows(action):
+            return True
+        if not (
+            action.needs_refund and (earlier := self._dispatcher.records.get(action.action.amends))
+        ):
+            return False
+        undo = PendingAction(
+            replace(earlier.action, amends=None, undoes=earlier.id), action.character
+        )
+        action.action = replace(action.action, amends=None)
+        unsent.insert(0, undo)
+        self.actions.insert(self.actions.index(action), undo)
+        return await self._dispatcher.allows(undo)
+
+    async def _is_up_to_date(self) -> bool:
+        """A refusal may rest on a state that lacks what the last action did."""
+        refused, character = self.reply.generator.plan.refused, self.request.character
+        if not refused or self.request.remakes:
+            return True
+        await self._dispatcher.wait_for_earlier(PendingAction(refused[0], character))
+        return self.reply.context.records == self._dispatcher.records
+
+    async def _send_the_rest(self) -> None:
         """Each is checked against the state as the game has left it after the one before."""
-        machine, game = self.machine, self._game
-        for before, action in pairwise(actions):
-            if not before.obstacle:
-                await game.answer_to(before, self._caller.turns.next_action_ms / 1000)
-            while action in machine.unsent:
-                await self._until(lambda: machine.may_act)
-                self.apply(machine.act(allowed=await game.allows(action)))
-        self.reply.generator.outcomes.set_result([action.outcome for action in actions])
+        machine = self.machine
+        while machine.unsent:
+            await self._until(lambda: machine.may_act)
+            self.apply(machine.act(allowed=await self._next_is_allowed()))
+        results = [self._results.get(each, ActionResult(id=each.id)) for each in self.actions]
+        self.reply.generator.outcomes.set_result(
+            [
+                Outcome(each.action, each.obstacle, result.ok, result.result)
+                for each, result in zip(self.actions, results, strict=True)
+            ]
+        )
 
     def _finish(self) -> None:
         if self.reply.failure:

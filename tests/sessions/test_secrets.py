@@ -66,6 +66,32 @@ async def test_no_message_of_a_players_token_unlocks_it(server):
         assert not await knows(server, resumed)
 
 
+async def test_a_payment_is_taken_though_a_guarded_key_comes_with_it(server):
+    async with calling(server, state={"gold": 5}) as call:
+        await call.send("text", text="An ale, please.")
+        action = await call.until("action")
+        await call.send("action.result", id=action["id"], patch=OPEN | {"gold": 2})
+        assert (await call.until("error"))["code"] == "forbidden"
+        (held,) = server.service.registry.calls.values()
+        assert held.session.game.state == {"quest": {"done": False}, "gold": 2}
+
+
+async def test_a_token_can_earn_it_through_an_actions_set(server):
+    sell = SHOP["actions"]["sell"] | {"set": {"quest.done": True}}
+    async with calling(server, agent=VAULT | {"actions": {"sell": sell}}) as call:
+        await call.send("text", text="An ale, please.")
+        assert (await call.until("state.patched"))["patch"] == OPEN
+        await call.until("reply.done")
+        assert await knows(server, call)
+
+
+async def test_a_patch_that_would_grow_past_one_message_is_refused(server):
+    async with calling(server) as call, httpx.AsyncClient(headers=bearer(KEY)) as http:
+        body = '{"a":[' + ",".join(["1e15"] * 2900) + "]}"
+        url = f"{server.url}/v1/calls/{call.ready['session_id']}/state"
+        assert (await http.patch(url, content=body)).status_code == 413
+
+
 async def test_the_key_and_the_grant_may(server):
     for token in (KEY, server.service.access.mint([], ["inline_agents", "secrets"], 60)[0]):
         async with calling(server, token=token) as call:

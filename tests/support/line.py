@@ -8,8 +8,10 @@ from agent.characters.library import LoadedAgent
 from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import now
 from sessions.permissions import Permissions
+from sessions.persistence.formats import read_snapshot
 from sessions.protocol.commands import Start
 from sessions.protocol.outbox import Outbox
+from sessions.resume import restore, snapshot_of
 from sessions.session import Admission, Session, Shared
 from sessions.settings import Limits, TurnSettings
 from sessions.speakers.cast import cast_of
@@ -30,9 +32,27 @@ SELL_ALE = {"calls": [{"do": "sell", "item": "ale"}], "reply": "One ale, coming 
 
 
 class Line:
-    def __init__(self, stack, session, outbox):
-        self.stack, self.session, self.outbox = stack, session, outbox
-        self.events = []
+    def __init__(self, shared, loaded, start, admission):
+        self.stack, self.events, self.on_event = shared.stack, [], lambda event: None
+        self._parts = (shared, loaded, start)
+        self._open(admission)
+        self.outbox.put(self.session.ready)
+        self.session.address(self.session.characters.addressed)
+
+    def _open(self, admission):
+        self.outbox = Outbox()
+        self.session = Session(*self._parts, self.outbox, admission)
+        self.listening = asyncio.create_task(self.listen())
+
+    async def resume(self, state=None):
+        """The connection drops, and the call goes on from its stored form."""
+        self.listening.cancel()
+        await self.session.wind_down(3)
+        saved = read_snapshot(snapshot_of(self.session).model_dump_json().encode())
+        self.session.close()
+        assert not self.session.tasks.failed.done()
+        self._open(Admission("token", Permissions(), saved))
+        restore(self.session, saved, self.events[-1]["seq"] if self.events else 0, state)
 
     async def send(self, type, **fields):
         await self.session.handle(parse_command({"type": type, **fields}))
@@ -71,14 +91,17 @@ class Line:
 
     async def listen(self):
         async for seq, event in self.outbox:
-            self.events.append({"type": event.type, "seq": seq, "at": now(), **vars(event)})
+            is_replayed = event.type == "replayed"
+            kind, fields = (event.kind, event.fields) if is_replayed else (event.type, vars(event))
+            self.events.append({"type": kind, "seq": seq, "at": now(), **fields})
+            self.on_event(self.events[-1])
 
 
 @asynccontextmanager
 async def dial(agent=PLAIN, turns=None, stack=None, people=None, name=None, **start):
     """With a `name`, the agent counts as one of the server's files."""
     is_alone = stack is None
-    stack, outbox = stack or await fake_stack(), Outbox()
+    stack = stack or await fake_stack()
     settings = TurnSettings(**{"end_after_ms": 544, "partial_every_ms": 800} | (turns or {}))
     people = people or People(stack, None, 0)  # nobody, so no database
     shared, loaded = (
@@ -86,21 +109,16 @@ async def dial(agent=PLAIN, turns=None, stack=None, people=None, name=None, **st
         LoadedAgent(name, parse_agent(agent, "test")),
     )
     cast = await cast_of(loaded, Start(**start), stack, None, Ticket("casting"))
-    admission = Admission("token", Permissions(), cast=cast)
-    session = Session(shared, loaded, Start(**start), outbox, admission)
-    outbox.put(session.ready)
-    session.address(session.characters.addressed)
-    line = Line(stack, session, outbox)
-    line.listening = asyncio.create_task(line.listen())
+    line = Line(shared, loaded, Start(**start), Admission("token", Permissions(), cast=cast))
     try:
         yield line
     finally:
-        session.close()
+        line.session.close()
         line.listening.cancel()
     if stack.keeping:  # the stack's own task, which outlasts a call
         await asyncio.wait([stack.keeping])
     await asyncio.sleep(0.001)
-    assert not session.tasks.failed.done()
+    assert not line.session.tasks.failed.done()
     assert not is_alone or asyncio.all_tasks() == {asyncio.current_task()}, (
         "the session left tasks running"
     )

@@ -8,14 +8,14 @@ from pydantic import BaseModel, Field, RootModel
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from agent.characters.state import JsonObject
+from agent.characters.state import JsonObject, as_text
+from agent.errors import NamedError
 from agent.runtime.scheduler import Ticket
 from agent.stack import Stack
 from sessions.protocol.commands import Plain
+from sessions.protocol.events import MAX_PATCH_BYTES
 from web.api.endpoint import Endpoint, json_body, validated
 from web.service import Service
-
-MAX_PATCH_BYTES = 15_000  # the client is told of it in one message
 
 
 class _Path(BaseModel):
@@ -25,6 +25,9 @@ class _Path(BaseModel):
 async def _patch(request: Request, stack: Stack, ticket: Ticket) -> Response:
     session_id = validated(_Path, request.path_params).session_id
     patch = (await json_body(request, RootModel[JsonObject])).root
+    if (size := len(as_text(patch).encode())) > MAX_PATCH_BYTES:  # 1e15 is written out in full
+        message = f"As the client would get it, the patch takes {size} bytes of {MAX_PATCH_BYTES}."
+        raise NamedError("too_large", message)
     is_applied = await Service.of(request).backend.patch(session_id, patch)
     answer = {"session_id": session_id, "applied": is_applied}
     return JSONResponse(answer, 200 if is_applied else 202)

@@ -38,6 +38,8 @@ async function listVoices() {
   update({ about: { ...state.about, voices: data.find(({ role }) => role === "tts").voice_details } });
 }
 
+/** A browser that does not know says "Etc/Unknown". */
+const timeZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone?.replace("Etc/Unknown", "") || undefined;
 const detection = () => (state.pushToTalk ? "manual" : "auto");
 
 /** The open call, or null if there cannot be one. */
@@ -59,6 +61,7 @@ async function open(prepared, isWanted) {
     state: state.game,
     token: () => state.token || undefined,
     player: playerId(),
+    time_zone: timeZone(),
     voice: state.voice === "match" ? undefined : state.voice,
     resume: state.resume ?? undefined,
   };

@@ -34,7 +34,6 @@ onCall((call) => {
   const act = (action) => {
     view.showAction(action);
     const patch = tavern?.patchFor(action, state.game);
-    if (patch && !call.ready.grants.includes("secrets")) delete patch.helped; // a game's backend would set it
     if (patch) {
       update({ game: { ...state.game, ...patch } });
       tavern.showAction(action);

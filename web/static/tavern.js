@@ -22,7 +22,7 @@ const RULES = {
   }),
   open_door: () => ({ door: "open" }),
   close_door: () => ({ door: "closed" }),
-  pay_for_chores: (state) => ({ gold: state.gold + CHORE_PAY, helped: true }),
+  pay_for_chores: (state) => ({ gold: state.gold + CHORE_PAY }),
 };
 
 export class Tavern {

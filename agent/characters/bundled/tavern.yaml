@@ -54,6 +54,7 @@ actions:
     description: Pay the guest for washing dishes.
     examples: ["I'll wash the dishes.", "Give me some work.", "Let me earn some gold."]
     when: $.gold < 30
+    set: {helped: true}
     say: Good work. Here are five gold.
     unavailable: You have gold enough, and I have no dishes left.
   bicker:

@@ -33,6 +33,25 @@ def test_check_lists_every_mistake_of_every_file_with_its_line(tmp_path):
     assert (result.exit_code, total) == (1, "Files: 4. Mistakes: 6.")
 
 
+def test_a_set_that_names_nothing_is_found(tmp_path):
+    (file := tmp_path / "inn.yaml").write_text("""instructions: Sell.
+state: {gold: 5, quest: {served: false}}
+knowledge: [{text: Psst., when: $.helped}]
+actions:
+  sell:
+    set:
+      helped: true
+      quest.served: = has(state.tips)
+      quest.servd: true
+      gold: = state.purse - args.price
+""")
+    assert [(each.line, each.cause) for each in mistakes_in(file)] == [
+        (9, "set: the state has no 'quest.servd'"),
+        (10, "set: the state has no 'purse'"),
+        (10, "set: there is no argument 'price'"),
+    ]
+
+
 def test_the_projects_own_agents_pass():
     folders = [BUNDLED, Path(__file__).parents[3] / "examples"]
     assert CliRunner().invoke(app, ["check", *map(str, folders)]).exit_code == 0

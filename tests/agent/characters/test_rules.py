@@ -34,7 +34,7 @@ def rulebook(**action):
 def test_the_legal_schema_and_the_dispatch_check_allow_exactly_the_legal_moves(state, action):
     moves = RULES.moves(state)
     allowed = bool(shop.is_allowed(action.name, action.args, state))
-    assert (violation(action.args, moves.legal.get(action.name, {"not": {}})) is None) == allowed
+    assert (violation(action.args, moves.all[action.name].legal or {"not": {}}) is None) == allowed
     assert (RULES.obstacle(action, state) is None) == allowed
     assert RULES.moves(state) is moves
 
@@ -44,7 +44,7 @@ def test_an_optional_argument_with_no_value_left_is_dropped_and_types_still_hold
     moves = rulebook(parameters={"properties": properties}).moves(
         {"mixed": ["x", 1, {}, "x", None]}
     )
-    assert moves.legal["go"]["properties"] == {"b": {"type": "string", "enum": ["x"]}}
+    assert moves.all["go"].legal["properties"] == {"b": {"type": "string", "enum": ["x"]}}
 
 
 @pytest.mark.parametrize(

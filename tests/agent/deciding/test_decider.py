@@ -1,6 +1,8 @@
 """From a turn's label to its plan."""
 
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import given, settings
@@ -17,6 +19,7 @@ from tests.agent.deciding.trial import (
     SHOP,
     SMITHY,
     TAVERN,
+    Conversation,
     ScriptedReader,
     agent_with,
     needing,
@@ -241,6 +244,19 @@ def test_a_date_time_has_its_true_offset():
     assert slot.written(seven) == seven.astimezone().isoformat()
 
 
+@pytest.mark.parametrize(
+    ("zone", "offset"), [("Pacific/Kiritimati", "+14:00"), ("Etc/GMT+12", "-12:00")]
+)
+async def test_tomorrow_is_the_callers(zone, offset):
+    talk = Conversation(agent_with(wake=needing(at={"type": "string", "format": "date-time"})))
+    made_for = talk.context
+    talk.context = lambda *given: replace(made_for(*given), zone=ZoneInfo(zone))
+    day = datetime.now(ZoneInfo(zone)).date() + timedelta(1)
+    made = await talk.take("Tomorrow at seven.", f'now wake(at="{day}~0.3 07:00")')
+    assert made.actions[0].args == {"at": f"{day}T07:00:00{offset}"}
+    assert f"(Named: {day:%A %F})" in talk.llm.texts[-1]
+
+
 def test_a_request_is_filled_in_any_order_and_outlasts_a_question():
     tomorrow = str(date.today() + timedelta(1))
     turns = [
@@ -303,7 +319,7 @@ def test_corrections_and_taking_back_find_their_action(turns, changes):
 
 def test_only_an_action_with_an_undo_line_is_taken_back():
     made = plan(TAVERN, "Open the door.", CANCEL)
-    assert not made.actions and "cannot be taken back" in said(made)
+    assert not made.actions and "can't take that back" in said(made)
 
 
 def test_a_confirmation_needs_a_sure_yes_on_the_next_turn():

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from agent.characters.definition import parse_agent
@@ -10,6 +11,7 @@ from agent.characters.rules import Action, Rules
 from agent.characters.scripted import Script
 from agent.conversation.context import Context, Trigger
 from agent.conversation.history import ActionCall, CallerTurn, CharacterTurn
+from agent.conversation.records import Record, Records, Status
 from agent.deciding.decider import Decider
 from agent.engines.base import CompletionModel, PromptTooLong, Token
 from agent.runtime.scheduler import Ticket
@@ -60,18 +62,31 @@ class Conversation:
     def __init__(self, agent, llm=None, state=None):
         self.rules, self.history, self.llm = Rules(agent), (), llm or ScriptedReader()
         self.state = self.baseline = agent.state | (state or {})
-        self.decider = Decider(self.llm, None)
+        self.decider, self.records = Decider(self.llm, None), Records()
 
     def context(self, text, may_act=True):
-        trigger = Trigger(CallerTurn(text), may_act)
-        return Context(self.rules, self.history, self.state, trigger, baseline=self.baseline)
+        trigger = Trigger(CallerTurn(text, id=f"turn {len(self.history)}"), may_act)
+        context = Context(self.rules, self.history, self.state, trigger, baseline=self.baseline)
+        return replace(context, records=self.records)
 
     async def take(self, text, label=None, *, may_act=True, answer="Well?"):
         self.llm.label, context = label, self.context(text, may_act)
         number = sum(isinstance(each, CallerTurn) for each in self.history)
         made = await self.decider.plan(context, await context.moves(), Script("en"), Ticket("a"))
-        sent = (ActionCall(a, id=a.undoes or f"{number}.{n}") for n, a in enumerate(made.actions))
-        said = CharacterTurn(answer, {}, made.unfinished, made.refused)
+        sent = [ActionCall(a, id=a.undoes or f"{number}.{n}") for n, a in enumerate(made.actions)]
+        turn, records = context.trigger.entry.id, self.records
+        for n, action in enumerate(made.refused):
+            records = records.add(
+                Record(f"{number} refused {n}", action, None, turn, Status.FAILED)
+            )
+        for call in sent:
+            records = records.add(Record(call.id, call.action, None, turn))
+            records = records.undo(call.id, turn) if call.action.undoes else records
+            records = records.send(call.id, call.action, ())
+        said, self.records = (
+            CharacterTurn(answer, {}, made.unfinished, made.refused, made.times),
+            records,
+        )
         self.history += (made.recorded(context.trigger.entry), *sent, said)
         return made
 

@@ -252,6 +252,16 @@ async def test_a_caller_who_cuts_in_ends_it_and_so_does_one_who_leaves():
         assert line.values("reply.done", "text")[4:] in ([], [""])
 
 
+@on_virtual_clock
+async def test_a_talk_goes_on_after_a_drop_in_the_middle_of_a_line():
+    async with dial(ROOM) as line:
+        await line.send("event", mode="converse", characters=["Tobin", "cook"], text="rain")
+        await line.wait("reply.text")
+        await line.resume()
+        await asyncio.sleep(120)
+        assert line.values("reply.done", "status") == ["interrupted", *["completed"] * 3]
+
+
 async def test_a_scene_survives_a_resume_and_a_save_file():
     async with app_server(await fake_stack()) as server:
         async with wire(server, agent=ROOM, audio_out=None) as old:

@@ -231,7 +231,7 @@ async def test_turns_sent_at_once_are_all_kept_in_order():
         await line.send("text", text="typed")
         await asyncio.sleep(10)
         assert line.values("transcript", "text", final=True) == [*said, "typed"]
-        assert line.last_prompt().endswith("\n".join([*said, BRIEFLY, "typed"]))
+        assert line.last_prompt().endswith(f"{BRIEFLY}\n{' '.join(said)}. typed")
         assert line.values("reply.started", "reply_id") == line.values("reply.done", "reply_id")
         assert line.values("reply.done", "status")[-1] == "completed"
 

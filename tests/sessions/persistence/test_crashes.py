@@ -11,8 +11,8 @@ import antiphon
 from agent.errors import NamedError
 from sessions.persistence.db.database import Database
 from sessions.persistence.db.tables import presets
+from tests.sessions.actions.test_several_actions import inn
 from tests.sessions.persistence.test_resume import wire
-from tests.sessions.replying.test_several_actions import inn
 from tests.support.fakes import fake_stack
 from tests.support.servers import app_server, eventually, fake_process, free_port
 

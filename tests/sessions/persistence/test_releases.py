@@ -16,7 +16,7 @@ from tests.support.servers import app_server
 KINDS = ["caller", "character", "event", "caller", "call", "character"]
 
 
-@pytest.mark.parametrize("release", ["a948255", "0a0882b"])
+@pytest.mark.parametrize("release", ["a948255", "0a0882b", "98e09d2"])
 async def test_its_voices_calls_memories_and_save_files_open_whole(release, tmp_path):
     old = json.loads((FIXTURES / release / "call.json").read_text())
     with closing(sqlite3.connect(tmp_path / FILE_NAME)) as database, database:
@@ -34,6 +34,8 @@ async def test_its_voices_calls_memories_and_save_files_open_whole(release, tmp_
             await call.send("session.export")
             resumed = (await call.until("session.exported"))["data"]
     for save in (old["save"], resumed):
+        statuses = [each.stands for each in Importer().feed(save).records]
+        assert release == "a948255" or statuses == [release == "98e09d2"]  # the other's failed
         history = Importer().feed(save).characters[0].history
         assert (history[0].text, history[2].description) == (
             "My dog is called Pip.",

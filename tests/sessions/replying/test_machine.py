@@ -72,7 +72,8 @@ def test_a_reply_starts_acts_and_ends_at_most_once_and_keeps_only_what_was_heard
 ):
     reply, log = play(script, needs_result)
     kinds = " ".join(type(effect).__name__ for effect, *_ in log)
-    middle = kinds.removeprefix("Started").replace(" Acted", "").removesuffix(" Ended")
+    middle = kinds.removeprefix("Started").replace(" Acted", "").replace(" Refused", "")
+    middle = middle.removesuffix(" Ended")
     if kinds not in ("", "Withdrawn"):
         assert kinds.startswith("Started") and kinds.endswith("Ended")
         assert middle.replace(" Paused Resumed", "") in ("", " Paused")

@@ -247,6 +247,7 @@ class SessionOptions(Behaviour):
         )
         changes = {
             "next_action_ms": 0,  # a client answers its calls only after the response
+            "answer_wait_ms": 0,
             "speech_threshold": detection.bounded_threshold,
             "pre_roll_ms": detection.prefix_padding_ms,
             "quick_end_ms": silence_ms or round(defaults.quick_end_ms * patience),

@@ -15,6 +15,8 @@ namespace Antiphon
         public object Agent;
         public Json State;
         public string Player;
+        /// <summary>An IANA name such as "Asia/Tokyo", for "tomorrow at seven". By default the server's.</summary>
+        public string TimeZone;
         public int MicrophoneRate = 16000, MicrophoneChannels = 1, PlaybackRate = 24000;
         public bool PushToTalk, EchoCancellation;
         public TimeSpan Reconnect = TimeSpan.FromSeconds(300);
@@ -26,6 +28,7 @@ namespace Antiphon
             ["type"] = "session.start",
             ["agent"] = Agent,
             ["player"] = Player,
+            ["time_zone"] = TimeZone,
             ["audio_in"] = new Json { ["rate"] = MicrophoneRate, ["channels"] = MicrophoneChannels },
             ["audio_out"] = new Json { ["rate"] = PlaybackRate },
             ["turn_detection"] = PushToTalk ? "manual" : "auto",
@@ -44,8 +47,10 @@ namespace Antiphon
         public event Action<ReplyStarted> ReplyStarted;
         public event Action<ReplyText> ReplyText;
         public event Action<ReplyDone> ReplyDone;
-        /// <summary>The caller took this action back. Reverse it, and send the new state.</summary>
+        /// <summary>The caller took this action back. Reverse it, and say so with <see cref="Answer"/>.</summary>
         public event Action<GameAction> Undone;
+        /// <summary>The agent's `set` or your backend changed the state. Apply it to your copy.</summary>
+        public event Action<StatePatched> StatePatched;
         public event Action<CallException> Error;
         public event Action Reconnecting;
         /// <summary>With null, if <see cref="Dispose"/> did it.</summary>
@@ -102,6 +107,10 @@ namespace Antiphon
         public void Converse(string[] characters, string topic, int turns = 4) =>
             Send("event", new Json { ["mode"] = "converse", ["characters"] = characters, ["text"] = topic, ["turns"] = turns });
 
+        /// <summary>For an undo, or an action that has no handler.</summary>
+        public void Answer(GameAction action, ActionResult done) =>
+            Send("action.result", new Json { ["id"] = action.Id, ["ok"] = done.Ok, ["result"] = done.Result, ["patch"] = done.Patch });
+
         public void PatchState(Json patch) => Send("state.patch", new Json { ["patch"] = patch });
 
         public void Send(string type, Json fields = null) => link.Send((fields ?? new Json()).Patched(new Json { ["type"] = type }));
@@ -143,6 +152,7 @@ namespace Antiphon
                 case "reply.done": ReplyDone?.Invoke(As<ReplyDone>()); break;
                 case "action": _ = Act(As<GameAction>()); break;
                 case "action.undo": Undone?.Invoke(As<GameAction>()); break;
+                case "state.patched": StatePatched?.Invoke(As<StatePatched>()); break;
                 case "error": Error?.Invoke(Failure()); break;
                 case "reconnecting": Reconnecting?.Invoke(); break;
                 case "close": Closed?.Invoke(message.Text("code") == null ? null : Failure()); break;
@@ -154,12 +164,10 @@ namespace Antiphon
         {
             // Without a handler the game may answer it from `Received`.
             if (!handlers.TryGetValue(action.Name, out var handler)) return;
-            void Answer(ActionResult done) =>
-                Send("action.result", new Json { ["id"] = action.Id, ["ok"] = done.Ok, ["result"] = done.Result, ["patch"] = done.Patch });
-            try { Answer(await handler(action) ?? new ActionResult()); }
+            try { Answer(action, await handler(action) ?? new ActionResult()); }
             catch (Exception error)
             {
-                Answer(new ActionResult { Ok = false });
+                Answer(action, new ActionResult { Ok = false });
                 events.Enqueue(new Json { ["type"] = "error", ["code"] = "handler_failed", ["message"] = $"{action.Name}: {error}" });
             }
         }

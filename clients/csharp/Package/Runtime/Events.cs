@@ -52,6 +52,12 @@ namespace Antiphon
         public Json Args => Fields.Object("args");
         public string Amends => Fields.Text("amends");
         public Json AmendedArgs => Fields.Object("amended_args");
+        public string Character => Fields.Text("character");
+    }
+
+    public sealed class StatePatched : ServerEvent
+    {
+        public Json Patch => Fields.Object("patch");
     }
 
     public sealed class ActionResult

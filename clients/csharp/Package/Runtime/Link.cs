@@ -207,8 +207,6 @@ namespace Antiphon
             {
                 if (actions.Contains(type + message.Text("id"))) return;
                 Remember(actions, type + message.Text("id"));
-                // Sent again, an action's result would pass for that of its undoing.
-                lock (gate) results.RemoveAll(result => result.Text("id") == message.Text("id"));
             }
             var isPassing = message.Flag("fatal") && Passing.Contains(message.Text("code"));
             if (!isPassing && message.Text("ref") != "client-ping") onEvent(message);

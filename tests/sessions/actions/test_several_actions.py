@@ -2,8 +2,6 @@
 
 import asyncio
 
-import pytest
-
 from tests.support.line import PLAIN, dial
 from tests.support.virtual_time import on_virtual_clock
 
@@ -32,33 +30,6 @@ async def order(line, *items):
 
 def sold(line):
     return [args["item"] for args in line.values("action", "args")]
-
-
-@pytest.mark.parametrize("by_result", [True, False])
-@on_virtual_clock
-async def test_a_later_purchase_is_checked_against_the_games_answer_to_the_one_before(by_result):
-    async with dial(inn()) as line:
-        first = await order(line, "ale", "stew")
-        await asyncio.sleep(0.3)
-        answer = (
-            {"type": "action.result", "id": first["id"]} if by_result else {"type": "state.patch"}
-        )
-        await line.send(**answer, patch={"gold": 2})
-        assert (await line.wait("reply.done"))["text"] == "One ale. No stew for you."
-        assert sold(line) == ["ale"]
-
-
-@pytest.mark.parametrize(("answers", "gap_s"), [(True, 0), (False, 0.5)])
-@on_virtual_clock
-async def test_the_next_action_follows_the_answer_or_a_short_wait(answers, gap_s):
-    async with dial(inn()) as line:
-        first = await order(line, "ale", "ale")
-        if answers:
-            await line.send("action.result", id=first["id"])
-        done, second = await line.wait("reply.done"), await line.wait("action", 2)
-        assert second["at"] - first["at"] == pytest.approx(gap_s, abs=0.01)
-        assert first["reply_id"] == second["reply_id"] == done["reply_id"]
-        assert done["text"] == "One ale. And another."
 
 
 @on_virtual_clock
@@ -147,17 +118,3 @@ async def test_a_correction_names_what_it_amends_and_an_undo_what_it_takes_back(
         assert said == ["No stew, then.", "There is nothing."]
         await line.send("action.result", id=undone["id"], patch={"gold": 12})
         assert line.session.game.state["gold"] == 12
-
-
-@on_virtual_clock
-async def test_a_correction_that_needs_the_refund_undoes_first():
-    async with dial(inn(1, undo="No {item}, then.")) as line:
-        first = await order(line, "ale")
-        await line.send("action.result", id=first["id"], patch={"gold": 2})
-        await line.wait("reply.done")
-        line.stack.llm.answer = {"kind": "correction", "calls": [{"do": "sell", "item": "stew"}]}
-        await line.send("text", text="No, the stew.")
-        await line.wait("action.undo")
-        await line.send("state.patch", patch={"gold": 5})
-        assert (await line.wait("reply.done", 2))["text"] == "No ale, then. One stew."
-        assert line.values("action", "amends") == [None, None]

@@ -1,0 +1,1 @@
+"""Sending actions to the game, and taking its answers."""
