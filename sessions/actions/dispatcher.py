@@ -147,7 +147,7 @@ class Dispatcher:
         self.forgotten = dict(list(self.forgotten.items())[-MAX_FORGOTTEN:])
 
     def resume(self, forgotten: dict[str, bool]) -> None:
-        """The answer to the last one may have been lost with the connection."""
+        """An answer may have been lost with the connection."""
         self.forgotten = dict(forgotten)
         sent = [each for each in self.records if each.status is not Status.WAITING]
         self.waits.answered |= {each.action.name for each in sent if each.answer}
@@ -155,8 +155,7 @@ class Dispatcher:
         self._may_repeat = {
             e.id: self.pending(e).character.history.last_turn for e in sent if e.answer
         }
-        turns = {each.history.last_turn for each in self._characters.members.values()}
-        for each in (each for each in sent if each.turn in turns):
+        for each in sent:
             is_undo_open = each.status is Status.UNDONE and not each.undo_answer
             if is_undo_open or each.status is Status.SENT:
                 self.waits.expect(each.id, _kind_of(self.pending(each).action))
