@@ -20,7 +20,7 @@ from typing import Any
 import typer
 
 import antiphon
-from agent.characters.loader import read_document
+from agent.characters.files.loader import read_document
 from antiphon.cli.routes import Routes
 from antiphon.client import DEFAULT_URL, Reply
 

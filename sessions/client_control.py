@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from agent.audio.pcm import InputFormat, OutputFormat
-from agent.characters.definition import CharacterDefinition
-from agent.characters.rules import Rules
+from agent.characters.files.definition import CharacterDefinition
+from agent.characters.rules.moves import Rules
 from agent.conversation.context import Trigger
 from agent.conversation.history import CharacterTurn, Entry, Input
 from sessions.conversation.characters import Policy

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from agent.characters.definition import AgentDefinition, parse_agent
-from agent.characters.library import AgentLibrary, LoadedAgent
-from agent.characters.rules import Rules
+from agent.characters.files.definition import AgentDefinition, parse_agent
+from agent.characters.files.library import AgentLibrary, LoadedAgent
+from agent.characters.rules.moves import Rules
 from agent.engines.base import Threaded
 from agent.errors import NamedError
 from agent.runtime.scheduler import SCHEDULER, Ticket

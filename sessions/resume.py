@@ -6,7 +6,7 @@ import time
 from dataclasses import replace
 from typing import Any
 
-from agent.characters.state import merge_patch
+from agent.characters.state.values import merge_patch
 from agent.errors import NamedError
 from agent.runtime.tasks import now
 from sessions.persistence.snapshot import SavedRequest, Snapshot

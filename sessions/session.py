@@ -11,10 +11,10 @@ from typing import Any, assert_never
 from agent.audio.adaptation import Manner
 from agent.audio.canceller import Canceller
 from agent.audio.pcm import InputFormat, OutputFormat
-from agent.characters.guard import Guard
-from agent.characters.library import LoadedAgent
-from agent.characters.scripted import fill, with_player
-from agent.characters.state import as_text
+from agent.characters.files.library import LoadedAgent
+from agent.characters.lines.script import fill, with_player
+from agent.characters.rules.guard import Guard
+from agent.characters.state.values import as_text
 from agent.conversation.context import Trigger
 from agent.errors import NamedError
 from agent.runtime.tasks import TaskGroup, now

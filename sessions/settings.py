@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent.characters.state import MAX_JSON_BYTES, MAX_JSON_DEPTH, merge_patch, within_limits
+from agent.characters.state.values import MAX_JSON_BYTES, MAX_JSON_DEPTH, merge_patch, within_limits
 from agent.errors import NamedError
 
 

@@ -7,7 +7,7 @@ import logging
 
 from starlette.requests import HTTPConnection
 
-from agent.characters.library import AgentLibrary
+from agent.characters.files.library import AgentLibrary
 from agent.errors import NamedError
 from agent.replies.prefill import read_heads
 from agent.runtime.tasks import now, speculate

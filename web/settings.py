@@ -27,7 +27,7 @@ from pydantic_settings import (
     SettingsError,
 )
 
-from agent.characters.loader import read_document
+from agent.characters.files.loader import read_document
 from agent.engines.settings import EngineSettings
 from agent.errors import NamedError, describe
 from sessions.settings import Limits, TurnSettings

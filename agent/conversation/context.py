@@ -9,9 +9,9 @@ from datetime import date, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from agent.characters.definition import CharacterDefinition
-from agent.characters.rules import Action, Moves, Rules
-from agent.characters.state import as_text
+from agent.characters.files.definition import CharacterDefinition
+from agent.characters.rules.moves import Action, Moves, Rules
+from agent.characters.state.values import as_text
 from agent.conversation.history import ActionResult, CallerTurn, CharacterTurn, Entry, Input, Memory
 from agent.conversation.records import Record, Records
 

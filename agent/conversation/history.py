@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, PlainValidator
 
-from agent.characters.rules import Action
-from agent.characters.state import as_text
+from agent.characters.rules.moves import Action
+from agent.characters.state.values import as_text
 
 MAX_EVENT_CHARS = 800  # in a row, in a prompt. A CPU reads them in about eight seconds
 

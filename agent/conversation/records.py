@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
-from agent.characters.effects import Changes
-from agent.characters.rules import Action
+from agent.characters.rules.moves import Action
+from agent.characters.state.effects import Changes
 
 MAX_RECORDS = 200
 

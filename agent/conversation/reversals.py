@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from agent.characters.effects import reverted
-from agent.characters.rules import Action, Obstacle, Rules
+from agent.characters.rules.moves import Action, Obstacle, Rules
+from agent.characters.state.effects import reverted
 from agent.conversation.records import Record, Records
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from agent.characters.state import as_text
+from agent.characters.state.values import as_text
 from agent.text.clauses import sentences_of
 from agent.text.words import folded_words, found_in
 

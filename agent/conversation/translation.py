@@ -6,10 +6,10 @@ from contextlib import aclosing
 
 from cachetools import LRUCache
 
-from agent.characters.rules import closed_object
-from agent.characters.schemas import checked_json
-from agent.characters.scripted import DEFAULTS, Line
-from agent.characters.state import as_text
+from agent.characters.lines.script import DEFAULTS, Line
+from agent.characters.rules.moves import closed_object
+from agent.characters.schemas.schema import checked_json
+from agent.characters.state.values import as_text
 from agent.engines.base import ChatModel, Message
 from agent.runtime.scheduler import Ticket
 from agent.text.languages import language_name

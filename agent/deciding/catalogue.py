@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 from typing import Any
 
-from agent.characters.rules import Move
-from agent.characters.state import as_text
+from agent.characters.rules.moves import Move
+from agent.characters.state.values import as_text
 from agent.deciding.fast_path import values_in
 from agent.deciding.labels import key, label_text, one_line
 from agent.deciding.plan import Call, Kind, Label

@@ -7,9 +7,9 @@ from typing import Any
 
 from dateutil.parser import parse
 
-from agent.characters.rules import Action, Move, Moves
-from agent.characters.scripted import spoken
-from agent.characters.state import as_text
+from agent.characters.lines.script import spoken
+from agent.characters.rules.moves import Action, Move, Moves
+from agent.characters.state.values import as_text
 from agent.conversation.context import Context
 from agent.conversation.history import ActionCall, CharacterTurn
 from agent.deciding.labels import COUNT, key

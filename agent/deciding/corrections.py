@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from agent.characters.rules import Action, Moves
+from agent.characters.rules.moves import Action, Moves
 from agent.conversation.context import Context
 from agent.conversation.records import Record
 from agent.deciding.check import matching

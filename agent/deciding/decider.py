@@ -6,8 +6,8 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
-from agent.characters.rules import Move, Moves
-from agent.characters.scripted import Script, cue
+from agent.characters.lines.script import Script, cue
+from agent.characters.rules.moves import Move, Moves
 from agent.conversation.context import Context
 from agent.conversation.history import GameEvent, Shown
 from agent.deciding.check import Check

@@ -15,7 +15,7 @@ from typing import Any
 
 import regex
 
-from agent.characters.rules import Move
+from agent.characters.rules.moves import Move
 from agent.conversation.context import Context
 from agent.deciding.labels import key
 from agent.deciding.plan import Call

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from agent.characters.definition import MAX_ACTIONS
-from agent.characters.rules import Move, closed_object
-from agent.characters.schemas import Schema
-from agent.characters.state import as_text
+from agent.characters.files.definition import MAX_ACTIONS
+from agent.characters.rules.moves import Move, closed_object
+from agent.characters.schemas.schema import Schema
+from agent.characters.state.values import as_text
 from agent.conversation.context import Context
 from agent.deciding.labels import WORDS, key
 from agent.deciding.plan import Kind

@@ -10,7 +10,7 @@ from typing import Any
 
 import regex
 
-from agent.characters.state import as_text, within_limits
+from agent.characters.state.values import as_text, within_limits
 from agent.deciding.plan import Call, Kind, Label
 from agent.engines.base import Token
 

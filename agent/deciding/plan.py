@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
-from agent.characters.rules import Action
-from agent.characters.scripted import Cue, Line
+from agent.characters.lines.script import Cue, Line
+from agent.characters.rules.moves import Action
 from agent.conversation.history import Input, Shown
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import chain, cycle, islice, zip_longest
 from pathlib import Path
 
-from agent.characters.rules import Move
+from agent.characters.rules.moves import Move
 from agent.deciding.fast_path import values_in
 from agent.deciding.labels import call_text, one_line
 from agent.deciding.plan import Call

@@ -8,8 +8,8 @@ from contextlib import suppress
 
 from pydantic_core import from_json
 
-from agent.characters.rules import Move
-from agent.characters.schemas import checked_json
+from agent.characters.rules.moves import Move
+from agent.characters.schemas.schema import checked_json
 from agent.conversation.context import Context
 from agent.conversation.history import Shown
 from agent.deciding.fast_path import named_values

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from agent.characters.rules import Moves
+from agent.characters.rules.moves import Moves
 from agent.conversation.context import Context
 from agent.conversation.history import ActionCall, CallerTurn, Entry, GameEvent
 from agent.deciding import corrections

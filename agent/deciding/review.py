@@ -6,8 +6,8 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from agent.characters.rules import Action, Move, Moves, Obstacle, Rules, ruled_out
-from agent.characters.scripted import Cue, Line, Script, cue, spoken, spoken_action
+from agent.characters.lines.script import Cue, Line, Script, cue, spoken, spoken_action
+from agent.characters.rules.moves import Action, Move, Moves, Obstacle, Rules, ruled_out
 from agent.conversation.context import Context
 from agent.conversation.reversals import obstacle_to_reversing, refunded
 from agent.deciding.plan import Plan, Request

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from agent.characters.rules import Move
+from agent.characters.rules.moves import Move
 from agent.conversation.context import Context
 from agent.conversation.history import ActionCall
 from agent.deciding.fast_path import JOINT

@@ -10,8 +10,8 @@ from typing import Any, Literal
 
 import regex
 
-from agent.characters.rules import Move
-from agent.characters.schemas import Schema
+from agent.characters.rules.moves import Move
+from agent.characters.schemas.schema import Schema
 from agent.conversation.context import Context
 from agent.deciding.values.dates import unit_of
 from agent.text.words import folded_words

@@ -12,9 +12,9 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from agent.characters.rules import Move
-from agent.characters.scripted import with_player
-from agent.characters.state import as_text
+from agent.characters.lines.script import with_player
+from agent.characters.rules.moves import Move
+from agent.characters.state.values import as_text
 from agent.conversation.context import Context
 from agent.conversation.history import (
     ActionCall,

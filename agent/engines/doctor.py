@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from agent.audio.pcm import RATE, Sound, joined
-from agent.characters.rules import closed_object
-from agent.characters.schemas import checked_json
+from agent.characters.rules.moves import closed_object
+from agent.characters.schemas.schema import checked_json
 from agent.engines.base import (
     VAD_FRAME,
     ChatModel,

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from agent.audio.pcm import RATE, silence
-from agent.characters.rules import closed_object
+from agent.characters.rules.moves import closed_object
 from agent.engines import base
 from agent.engines.registry import ROLES
 from agent.engines.settings import EngineSettings

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from agent.characters.definition import Source
+from agent.characters.files.definition import Source
 from agent.recall.index import Index, Mask, Query
 from agent.recall.sentences import split
 from agent.text.words import words_of

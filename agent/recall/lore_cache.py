@@ -12,7 +12,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from agent.audio.pcm import Samples
-from agent.characters.definition import Source
+from agent.characters.files.definition import Source
 from agent.engines import hub
 from agent.engines.base import SentenceEncoder
 from agent.errors import NamedError

@@ -11,10 +11,10 @@ from itertools import pairwise
 import numpy as np
 
 from agent.audio.pcm import Samples
-from agent.characters.rules import Action, closed_object
-from agent.characters.schemas import checked_json
-from agent.characters.scripted import spoken_action
-from agent.characters.state import as_text
+from agent.characters.lines.script import spoken_action
+from agent.characters.rules.moves import Action, closed_object
+from agent.characters.schemas.schema import checked_json
+from agent.characters.state.values import as_text
 from agent.conversation.history import ActionCall, CallerTurn, Entry, GameEvent, Memory, Overheard
 from agent.engines.base import ChatModel, Message
 from agent.recall.index import Index, Query

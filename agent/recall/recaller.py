@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from agent.characters.rules import Moves
+from agent.characters.rules.moves import Moves
 from agent.conversation.context import Context
 from agent.conversation.history import CallerTurn, CharacterTurn, Memory
 from agent.deciding.fast_path import is_wish

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from agent.characters.definition import SPEECH_KEY
-from agent.characters.scripted import CUE_TEXTS, Cue, cue, with_player
-from agent.characters.state import as_text
+from agent.characters.files.definition import SPEECH_KEY
+from agent.characters.lines.script import CUE_TEXTS, Cue, cue, with_player
+from agent.characters.state.values import as_text
 from agent.conversation.context import Context
 from agent.engines.base import Message
 from agent.text.languages import language_name

@@ -8,7 +8,7 @@ from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
 
-from agent.characters.scripted import Cue, Line, Script
+from agent.characters.lines.script import Cue, Line, Script
 from agent.conversation.context import Context
 from agent.conversation.history import ActionResult, CallerTurn
 from agent.deciding.plan import Kind, Plan, Reading

@@ -7,8 +7,8 @@ from contextlib import aclosing
 
 from pydantic_core import from_json
 
-from agent.characters.definition import SPEECH_KEY
-from agent.characters.schemas import Schema, bad_output, checked_json
+from agent.characters.files.definition import SPEECH_KEY
+from agent.characters.schemas.schema import Schema, bad_output, checked_json
 
 MAX_ANSWER_CHARS = 32_000
 

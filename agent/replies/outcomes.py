@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from agent.characters.definition import CharacterDefinition
-from agent.characters.rules import Action, Obstacle
-from agent.characters.scripted import MAX_REASON_CHARS, Cue, Line, Script, cue, spoken_action
-from agent.characters.state import as_text
+from agent.characters.files.definition import CharacterDefinition
+from agent.characters.lines.script import MAX_REASON_CHARS, Cue, Line, Script, cue, spoken_action
+from agent.characters.rules.moves import Action, Obstacle
+from agent.characters.state.values import as_text
 from agent.conversation.context import Context
 from agent.conversation.history import ActionResult
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from agent.characters.definition import AgentDefinition
-from agent.characters.rules import Moves, Rules
+from agent.characters.files.definition import AgentDefinition
+from agent.characters.rules.moves import Moves, Rules
 from agent.conversation.context import Cast, Context, Trigger
 from agent.conversation.history import CallerTurn
 from agent.deciding.fast_path import begun_call, named_values

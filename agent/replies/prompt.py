@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from agent.characters.definition import SPEECH_KEY
-from agent.characters.rules import Moves
-from agent.characters.scripted import Cue, cue, spoken, spoken_action, with_player
-from agent.characters.state import as_text
+from agent.characters.files.definition import SPEECH_KEY
+from agent.characters.lines.script import Cue, cue, spoken, spoken_action, with_player
+from agent.characters.rules.moves import Moves
+from agent.characters.state.values import as_text
 from agent.conversation.context import Context
 from agent.conversation.history import (
     ActionCall,

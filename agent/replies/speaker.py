@@ -9,11 +9,11 @@ from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
 
-from agent.characters.definition import SPEECH_KEY
-from agent.characters.rules import closed_object
-from agent.characters.schemas import bad_output, checked_json
-from agent.characters.scripted import cue
-from agent.characters.state import as_text
+from agent.characters.files.definition import SPEECH_KEY
+from agent.characters.lines.script import cue
+from agent.characters.rules.moves import closed_object
+from agent.characters.schemas.schema import bad_output, checked_json
+from agent.characters.state.values import as_text
 from agent.conversation.history import older_half
 from agent.engines.base import ChatModel, PlainChatModel, PromptTooLong
 from agent.replies import prompt

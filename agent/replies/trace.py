@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from agent.characters.rules import Move, Moves
+from agent.characters.rules.moves import Move, Moves
 from agent.deciding.plan import Plan
 from agent.engines.base import Message
 from agent.recall.recaller import Recalled

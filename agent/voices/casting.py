@@ -11,11 +11,11 @@ import numpy as np
 
 from agent.audio.acoustics import BANDS_HZ
 from agent.audio.adaptation import FORMANTS_FOLLOW, Adaptation, Manner
-from agent.characters.definition import VoiceDescription
-from agent.characters.loader import read_document
-from agent.characters.rules import closed_object
-from agent.characters.schemas import checked_json
-from agent.characters.state import as_text
+from agent.characters.files.definition import VoiceDescription
+from agent.characters.files.loader import read_document
+from agent.characters.rules.moves import closed_object
+from agent.characters.schemas.schema import checked_json
+from agent.characters.state.values import as_text
 from agent.engines.base import ChatModel, Message
 from agent.runtime.scheduler import Ticket
 from agent.voices.library import VoiceLibrary

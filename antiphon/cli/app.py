@@ -95,7 +95,7 @@ def check(
     config: Config = None,
 ) -> None:
     """List every mistake in agent and case files. No model is loaded."""
-    from agent.characters.mistakes import files_in, languages_in, mistakes_in
+    from agent.characters.checking.mistakes import files_in, languages_in, mistakes_in
     from agent.text.languages import language_name
     from web.settings import load_settings
 
@@ -182,7 +182,7 @@ def load(
     plot: Annotated[Path | None, typer.Option(help="Save a PNG or SVG plot here.")] = None,
 ) -> None:
     """Time a server under scripted callers who speak in real time."""
-    from agent.characters.state import as_text
+    from agent.characters.state.values import as_text
     from antiphon.cli import load_report
     from antiphon.cli.call import check_writable
     from antiphon.cli.evaluate import start_fields

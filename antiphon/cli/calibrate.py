@@ -12,7 +12,7 @@ from rich.progress import track
 
 from agent.audio.file_reader import AUDIO_SUFFIXES, read_sound_file
 from agent.audio.pcm import RATE, Samples
-from agent.characters.loader import read_text
+from agent.characters.files.loader import read_text
 from agent.errors import NamedError
 from agent.runtime.scheduler import STARTUP
 from agent.voices.calibration import calibrate

@@ -11,7 +11,7 @@ import typer
 
 from agent.audio.file_reader import read_sound_file, wav_bytes
 from agent.audio.pcm import RATE, Sound, decode, encode
-from agent.characters.state import as_text
+from agent.characters.state.values import as_text
 from agent.errors import NamedError
 from antiphon.client import Reply, connect
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from agent.characters.card_file import read_card
-from agent.characters.cards import Conversion
-from agent.characters.definition import parse_agent
-from agent.characters.loader import MAX_FILE_BYTES
-from agent.characters.state import as_text
+from agent.characters.cards.card_file import read_card
+from agent.characters.cards.conversion import Conversion
+from agent.characters.files.definition import parse_agent
+from agent.characters.files.loader import MAX_FILE_BYTES
+from agent.characters.state.values import as_text
 from agent.errors import NamedError
 
 

@@ -13,11 +13,11 @@ import typer
 from rich.console import Console
 from rich.progress import track
 
-from agent.characters.cases import Case, load_cases
-from agent.characters.definition import parse_agent
-from agent.characters.library import SUFFIXES, LoreFiles
-from agent.characters.loader import read_document
-from agent.characters.state import as_text
+from agent.characters.checking.cases import Case, load_cases
+from agent.characters.files.definition import parse_agent
+from agent.characters.files.library import SUFFIXES, LoreFiles
+from agent.characters.files.loader import read_document
+from agent.characters.state.values import as_text
 from agent.errors import NamedError
 from antiphon.cli.call import read_turn
 from antiphon.client import Reply, connect

@@ -8,7 +8,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from agent.characters.definition import AgentDefinition
+from agent.characters.files.definition import AgentDefinition
 from agent.errors import NamedError
 
 TEMPLATES = Path(__file__).with_name("template")

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from agent.characters.effects import Changes, applied, changes_between, changes_by, reverted
-from agent.characters.rules import Action, Obstacle
-from agent.characters.state import as_text
+from agent.characters.rules.moves import Action, Obstacle
+from agent.characters.state.effects import Changes, applied, changes_between, changes_by, reverted
+from agent.characters.state.values import as_text
 from agent.conversation.records import Answer, Record, Records, Status
 from agent.conversation.reversals import obstacle_to_reversing, refunded
 from agent.errors import NamedError

@@ -5,11 +5,11 @@ from __future__ import annotations
 import uuid
 from dataclasses import dataclass, field
 
-from agent.characters.definition import ActionDefinition
-from agent.characters.effects import Changes
-from agent.characters.rules import Action, Obstacle
-from agent.characters.scripted import Cue, Line, Script
-from agent.characters.state import as_text
+from agent.characters.files.definition import ActionDefinition
+from agent.characters.lines.script import Cue, Line, Script
+from agent.characters.rules.moves import Action, Obstacle
+from agent.characters.state.effects import Changes
+from agent.characters.state.values import as_text
 from agent.conversation import history
 from agent.conversation.context import Trigger
 from agent.errors import NamedError

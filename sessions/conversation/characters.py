@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from agent.audio.adaptation import Manner
-from agent.characters.definition import CALLERS_OWN, CharacterDefinition
-from agent.characters.hotwords import hotwords_for
-from agent.characters.library import LoadedAgent
-from agent.characters.rules import Rules
+from agent.characters.files.definition import CALLERS_OWN, CharacterDefinition
+from agent.characters.files.library import LoadedAgent
+from agent.characters.rules.hotwords import hotwords_for
+from agent.characters.rules.moves import Rules
 from agent.conversation.history import Entry
 from agent.conversation.records import Record, Records, Status
 from agent.engines.base import Hints

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from agent.characters.guard import Guard
-from agent.characters.state import as_text, patch_between
+from agent.characters.rules.guard import Guard
+from agent.characters.state.values import as_text, patch_between
 from agent.conversation.state_view import baseline_for
 from agent.errors import NamedError
 from sessions.protocol.commands import Ref

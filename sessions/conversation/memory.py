@@ -9,8 +9,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
-from agent.characters.library import LoadedAgent
-from agent.characters.state import as_text
+from agent.characters.files.library import LoadedAgent
+from agent.characters.state.values import as_text
 from agent.conversation.context import Context
 from agent.conversation.history import CallerTurn, CharacterTurn, Entry, GameEvent, Memory
 from agent.conversation.records import Record

@@ -5,8 +5,8 @@ from __future__ import annotations
 import asyncio
 from typing import Any
 
-from agent.characters.jsonpath import StateQueries
-from agent.characters.scripted import spoken_action
+from agent.characters.lines.script import spoken_action
+from agent.characters.state.jsonpath import StateQueries
 from agent.conversation.context import Context, Trigger
 from agent.conversation.history import ActionCall, CallerTurn, CharacterTurn, Entry, Overheard
 from agent.deciding.decider import Decider

@@ -6,8 +6,8 @@ import hashlib
 from dataclasses import dataclass, field
 
 from agent.audio.adaptation import Manner
-from agent.characters.definition import CALLERS_OWN, CharacterDefinition, VoiceDescription
-from agent.characters.library import LoadedAgent
+from agent.characters.files.definition import CALLERS_OWN, CharacterDefinition, VoiceDescription
+from agent.characters.files.library import LoadedAgent
 from agent.engines.base import AdaptingSynthesizer
 from agent.errors import named
 from agent.runtime.scheduler import Ticket

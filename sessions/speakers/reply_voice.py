@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from agent.audio.adaptation import Manner
 from agent.audio.pcm import Samples
-from agent.characters.definition import CALLERS_OWN
+from agent.characters.files.definition import CALLERS_OWN
 from agent.engines.base import CloningSynthesizer, Reference
 from agent.errors import NamedError, named
 from agent.runtime.scheduler import Ticket

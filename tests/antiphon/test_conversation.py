@@ -15,7 +15,7 @@ import soundfile
 import antiphon
 from agent.audio.file_reader import wav_bytes
 from agent.audio.pcm import RATE, encode
-from agent.characters.loader import read_document
+from agent.characters.files.loader import read_document
 from tests.conftest import FEMALE, MALE
 from tests.support.servers import COMMAND, TEST_CHAT_MODEL, clean_environment, command_server
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.characters.definition import parse_agent
-from agent.characters.guard import Guard
-from agent.characters.jsonpath import StateQueries
+from agent.characters.files.definition import parse_agent
+from agent.characters.rules.guard import Guard
+from agent.characters.state.jsonpath import StateQueries
 from agent.errors import NamedError
 from tests.sessions.persistence.test_resume import wire
 from tests.support.fakes import fake_stack

@@ -3,8 +3,8 @@
 import asyncio
 from contextlib import asynccontextmanager
 
-from agent.characters.definition import parse_agent
-from agent.characters.library import LoadedAgent
+from agent.characters.files.definition import parse_agent
+from agent.characters.files.library import LoadedAgent
 from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import now
 from sessions.permissions import Permissions

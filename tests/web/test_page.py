@@ -7,8 +7,8 @@ import pytest
 import soundfile
 from playwright.sync_api import expect
 
-from agent.characters.cases import load_cases
-from agent.characters.library import BUNDLED, load_agent
+from agent.characters.checking.cases import load_cases
+from agent.characters.files.library import BUNDLED, load_agent
 from tests.support.browser import ask, browse, button, needs_chromium
 from tests.support.line import PLAIN
 from tests.support.servers import fake_process, free_port

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, RootModel
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from agent.characters.state import JsonObject, as_text
+from agent.characters.state.values import JsonObject, as_text
 from agent.errors import NamedError
 from agent.runtime.scheduler import Ticket
 from agent.stack import Stack

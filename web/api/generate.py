@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from agent.characters.schemas import checked_json, prepare
-from agent.characters.state import Json, JsonObject, as_text
+from agent.characters.schemas.schema import checked_json, prepare
+from agent.characters.state.values import Json, JsonObject, as_text
 from agent.engines.base import Message
 from agent.errors import NamedError
 from agent.runtime.scheduler import Ticket

@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
 from agent.audio.file_writer import MEDIA_TYPES, FileEncoder, FileFormat
-from agent.characters.state import as_text
+from agent.characters.state.values import as_text
 from agent.errors import NamedError
 from agent.runtime.scheduler import Ticket
 from agent.stack import Stack

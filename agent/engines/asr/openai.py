@@ -9,7 +9,7 @@ from typing import Any
 
 from agent.audio.file_reader import wav_bytes
 from agent.audio.pcm import RATE, Samples, Sound, is_silent, silence
-from agent.characters.hotwords import confirms, may_be_echo
+from agent.characters.rules.hotwords import confirms, may_be_echo
 from agent.engines.base import Hints, Recognizer, Transcript, Utterance
 from agent.engines.openai import OpenAiEngine, OpenAiOptions
 from agent.engines.options import EngineSpec

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from agent.audio.pcm import RATE, Samples, is_silent, quietest_point
-from agent.characters.hotwords import confirms, may_be_echo
+from agent.characters.rules.hotwords import confirms, may_be_echo
 from agent.engines import hub
 from agent.engines.base import Hints, Recognizer, Threaded, Transcript, Utterance
 from agent.engines.options import (

@@ -12,10 +12,10 @@ from typing import Any
 
 from pydantic import Field
 
-from agent.characters.definition import SPEECH_KEY
-from agent.characters.rules import closed_object
-from agent.characters.schemas import Schema, checked_json, decodable
-from agent.characters.state import as_text
+from agent.characters.files.definition import SPEECH_KEY
+from agent.characters.rules.moves import closed_object
+from agent.characters.schemas.schema import Schema, checked_json, decodable
+from agent.characters.state.values import as_text
 from agent.engines.base import ChatModel, CutOff, Message, PromptTooLong, Token
 from agent.engines.llm.chat_stream import CHAT, MAX_RIVALS, read_answer, read_whole_answer
 from agent.engines.llm.control_tokens import defuse_any

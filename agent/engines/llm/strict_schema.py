@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from agent.characters.schemas import Schema, map_subschemas, violation
+from agent.characters.schemas.schema import Schema, map_subschemas, violation
 
 _UNSUPPORTED = {"allOf", "prefixItems", "patternProperties", "minProperties", "maxProperties"}
 _TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", type(None): "null"}

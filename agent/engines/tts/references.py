@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import Field
 
 from agent.audio.file_reader import AUDIO_SUFFIXES, read_sound_file
-from agent.characters.loader import read_text
+from agent.characters.files.loader import read_text
 from agent.engines.base import Reference, Voice
 from agent.engines.options import EngineOptions
 from agent.engines.tts.piper.options import PiperOptions

@@ -9,7 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from agent.characters.state import as_text
+from agent.characters.state.values import as_text
 from agent.errors import NamedError
 from sessions.persistence.db.database import Database
 from sessions.persistence.db.tables import calls

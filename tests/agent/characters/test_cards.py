@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.characters.card_file import Card
-from agent.characters.cards import Conversion
-from agent.characters.definition import parse_agent
-from agent.characters.library import load_agent
+from agent.characters.cards.card_file import Card
+from agent.characters.cards.conversion import Conversion
+from agent.characters.files.definition import parse_agent
+from agent.characters.files.library import load_agent
 from agent.errors import NamedError
 from antiphon.cli.cards import write_agent
 from tests.support.line import dial

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.characters.definition import parse_agent
-from agent.characters.library import AgentLibrary, load_agent
-from agent.characters.schemas import prepare, violation
-from agent.characters.state import merge_patch
+from agent.characters.files.definition import parse_agent
+from agent.characters.files.library import AgentLibrary, load_agent
+from agent.characters.schemas.schema import prepare, violation
+from agent.characters.state.values import merge_patch
 from agent.errors import NamedError
 
 FILE = """instructions: Tu es Zoé.

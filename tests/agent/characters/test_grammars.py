@@ -10,7 +10,7 @@ from llguidance import LLMatcher, LLTokenizer
 from pydantic import BaseModel, Field
 
 import antiphon
-from agent.characters.schemas import compile_grammar, prepare, violation
+from agent.characters.schemas.schema import compile_grammar, prepare, violation
 from tests.support.fakes import fake_stack
 from tests.support.servers import app_server
 

@@ -1,6 +1,6 @@
 import pytest
 
-from agent.characters.jsonpath import StateQueries
+from agent.characters.state.jsonpath import StateQueries
 
 STATE = {"yes": True, "no": False, "none": None, "zero": 0}
 STATE["wares"] = [{"name": "ale", "sold": False}, {"name": "stew", "sold": True}]

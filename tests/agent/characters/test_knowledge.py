@@ -2,9 +2,9 @@
 
 import pytest
 
-from agent.characters.cases import Case
-from agent.characters.definition import MAX_KNOWLEDGE_CHARS, parse_agent
-from agent.characters.library import AgentLibrary, load_agent
+from agent.characters.checking.cases import Case
+from agent.characters.files.definition import MAX_KNOWLEDGE_CHARS, parse_agent
+from agent.characters.files.library import AgentLibrary, load_agent
 from agent.errors import NamedError
 from tests.support.line import PLAIN
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from agent.characters.library import BUNDLED, load_agent
-from agent.characters.mistakes import mistakes_in
+from agent.characters.checking.mistakes import mistakes_in
+from agent.characters.files.library import BUNDLED, load_agent
 from antiphon.cli.app import app
 
 FAULTY = """instructions: Be a guard.

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.characters.definition import parse_agent
-from agent.characters.hotwords import hotwords_for
-from agent.characters.rules import Action, Obstacle, Rules
-from agent.characters.schemas import violation
+from agent.characters.files.definition import parse_agent
+from agent.characters.rules.hotwords import hotwords_for
+from agent.characters.rules.moves import Action, Obstacle, Rules
+from agent.characters.schemas.schema import violation
 from agent.errors import NamedError
 from tests.support import shop
 

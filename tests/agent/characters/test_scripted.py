@@ -1,8 +1,8 @@
 import pytest
 
-from agent.characters.definition import ActionDefinition
-from agent.characters.rules import Action, Obstacle
-from agent.characters.scripted import DEFAULTS, Line, Script, cue
+from agent.characters.files.definition import ActionDefinition
+from agent.characters.lines.script import DEFAULTS, Line, Script, cue
+from agent.characters.rules.moves import Action, Obstacle
 from agent.text.languages import identify
 
 SELL = ActionDefinition(

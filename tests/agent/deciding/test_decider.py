@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent.characters.rules import Action
+from agent.characters.rules.moves import Action
 from agent.conversation.history import CharacterTurn
 from agent.deciding.labels import label_text
 from agent.deciding.plan import Call, Kind, Label

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent.characters.rules import Action
+from agent.characters.rules.moves import Action
 from tests.agent.deciding.trial import SHOP, SMITHY, TAVERN, agent_with, needing, plan, sell
 
 WARES = needing(item={"enum": ["lamp", "rope"]})

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from llguidance import LLMatcher, LLTokenizer
 from llguidance.gbnf_to_lark import gbnf_to_lark
 
-from agent.characters.rules import Rules
+from agent.characters.rules.moves import Rules
 from agent.conversation.context import Context, Trigger
 from agent.conversation.history import CallerTurn, GameEvent
 from agent.deciding.grammar import grammar

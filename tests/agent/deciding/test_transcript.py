@@ -6,8 +6,8 @@ from datetime import date, timedelta
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent.characters.definition import parse_agent
-from agent.characters.rules import Action
+from agent.characters.files.definition import parse_agent
+from agent.characters.rules.moves import Action
 from agent.conversation.history import ActionCall, ActionResult, CallerTurn
 from agent.runtime.scheduler import Ticket
 from sessions.persistence.snapshot import SavedCharacter

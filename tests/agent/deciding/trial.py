@@ -5,10 +5,10 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from agent.characters.definition import parse_agent
-from agent.characters.library import BUNDLED, load_agent
-from agent.characters.rules import Action, Rules
-from agent.characters.scripted import Script
+from agent.characters.files.definition import parse_agent
+from agent.characters.files.library import BUNDLED, load_agent
+from agent.characters.lines.script import Script
+from agent.characters.rules.moves import Action, Rules
 from agent.conversation.context import Context, Trigger
 from agent.conversation.history import ActionCall, CallerTurn, CharacterTurn
 from agent.conversation.records import Record, Records, Status

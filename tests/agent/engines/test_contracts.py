@@ -10,9 +10,9 @@ import pytest
 import pytest_asyncio
 
 from agent.audio.pcm import RATE, Sound, joined, silence
-from agent.characters.loader import read_document
-from agent.characters.rules import closed_object
-from agent.characters.schemas import violation
+from agent.characters.files.loader import read_document
+from agent.characters.rules.moves import closed_object
+from agent.characters.schemas.schema import violation
 from agent.engines.base import VAD_FRAME, Hints, Message, PromptTooLong
 from agent.runtime.scheduler import Ticket
 from agent.voices.library import unit

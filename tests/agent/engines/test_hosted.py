@@ -7,7 +7,7 @@ import pytest
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from agent.characters.rules import closed_object
+from agent.characters.rules.moves import closed_object
 from agent.engines import remote
 from agent.engines.base import Hints, Message, PromptTooLong
 from agent.errors import NamedError

@@ -7,9 +7,9 @@ import random
 import numpy as np
 import pytest
 
-from agent.characters.definition import parse_agent
-from agent.characters.rules import Rules
-from agent.characters.scripted import Script
+from agent.characters.files.definition import parse_agent
+from agent.characters.lines.script import Script
+from agent.characters.rules.moves import Rules
 from agent.conversation.context import Context, Trigger
 from agent.conversation.history import CallerTurn
 from agent.deciding.decider import Decider

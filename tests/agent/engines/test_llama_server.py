@@ -9,7 +9,7 @@ import pytest
 from starlette.responses import JSONResponse, StreamingResponse
 from starlette.routing import Route
 
-from agent.characters.rules import closed_object
+from agent.characters.rules.moves import closed_object
 from agent.engines.base import CutOff, Message, PromptTooLong
 from agent.engines.llm.control_tokens import defuse_any
 from agent.engines.llm.llama_server.slots import Slots

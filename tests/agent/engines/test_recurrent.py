@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from agent.characters.rules import Rules
+from agent.characters.rules.moves import Rules
 from agent.conversation.context import Context, Trigger
 from agent.conversation.history import CallerTurn, CharacterTurn
 from agent.deciding.decider import Decider

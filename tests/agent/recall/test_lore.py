@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.characters.definition import Source
+from agent.characters.files.definition import Source
 from agent.recall import lore_cache
 from agent.recall.index import Query
 from agent.recall.lore import MAX_CHARS, Lore

@@ -10,8 +10,8 @@ import pytest
 import pytest_asyncio
 
 import antiphon
-from agent.characters.loader import read_document
-from agent.characters.scripted import cue
+from agent.characters.files.loader import read_document
+from agent.characters.lines.script import cue
 from agent.engines.settings import EngineSettings
 from tests.support.fakes import fake_stack, speech
 from tests.support.line import PLAIN

@@ -3,7 +3,7 @@ import pytest
 
 import antiphon
 from agent.audio.acoustics import BANDS_HZ, PITCHES_HZ, Traits
-from agent.characters.definition import VoiceDescription
+from agent.characters.files.definition import VoiceDescription
 from agent.engines.base import Voice
 from agent.engines.tts.piper.catalogue import free_voices
 from agent.voices.casting import cast

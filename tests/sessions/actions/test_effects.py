@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from agent.characters.state import merge_patch
+from agent.characters.state.values import merge_patch
 from sessions.persistence.export import Importer, export
 from tests.support.inn import PAYING, calls, inn, sent, tell
 from tests.support.line import dial

@@ -6,8 +6,8 @@ import threading
 
 import pytest
 
-from agent.characters.definition import parse_agent
-from agent.characters.jsonpath import StateQueries
+from agent.characters.files.definition import parse_agent
+from agent.characters.state.jsonpath import StateQueries
 from agent.errors import NamedError
 from agent.replies.prompt import BRIEFLY
 from tests.support.fakes import hush

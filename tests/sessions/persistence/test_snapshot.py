@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.characters.rules import Action
+from agent.characters.rules.moves import Action
 from agent.conversation.history import (
     ActionCall,
     ActionResult,

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 from pydantic_core import from_json
 
-from agent.characters.definition import MAX_INSTRUCTION_CHARS
-from agent.characters.rules import Action
+from agent.characters.files.definition import MAX_INSTRUCTION_CHARS
+from agent.characters.rules.moves import Action
 from agent.conversation.history import (
     ActionCall,
     ActionResult,

@@ -18,9 +18,9 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from agent.audio.pcm import Encoding, InputFormat, OutputFormat
-from agent.characters.definition import MAX_ACTIONS, AgentDefinition, parse_agent
-from agent.characters.schemas import without_unknown_keywords
-from agent.characters.state import JsonObject
+from agent.characters.files.definition import MAX_ACTIONS, AgentDefinition, parse_agent
+from agent.characters.schemas.schema import without_unknown_keywords
+from agent.characters.state.values import JsonObject
 from agent.errors import NamedError
 from agent.stack import Stack
 from agent.text.languages import Language

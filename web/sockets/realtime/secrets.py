@@ -9,7 +9,7 @@ from pydantic import Field
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from agent.characters.state import as_text
+from agent.characters.state.values import as_text
 from agent.runtime.scheduler import Ticket
 from agent.stack import Stack
 from sessions.persistence.db.presets import put_preset

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from agent.characters.state import as_text
+from agent.characters.state.values import as_text
 from sessions.protocol import events
 from web.sockets.realtime.items import Item, Items
 from web.sockets.realtime.options import SessionOptions

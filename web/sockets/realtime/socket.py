@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from pydantic_core import from_json
 from starlette.websockets import WebSocket
 
-from agent.characters.state import as_text
+from agent.characters.state.values import as_text
 from agent.errors import NamedError
 from sessions.client_control import ClientControl
 from sessions.persistence.db.presets import get_preset

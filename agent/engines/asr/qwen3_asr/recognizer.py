@@ -7,7 +7,7 @@ import math
 from dataclasses import dataclass, replace
 
 from agent.audio.pcm import RATE, Samples, is_silent, quietest_point
-from agent.characters.hotwords import confirms, may_be_echo
+from agent.characters.rules.hotwords import confirms, may_be_echo
 from agent.engines.asr.qwen3_asr import text
 from agent.engines.asr.qwen3_asr.aligner import Aligner
 from agent.engines.asr.qwen3_asr.backend import Decoder

@@ -18,7 +18,7 @@ from llguidance.gbnf_to_lark import gbnf_to_lark
 from llguidance.llamacpp import lltokenizer_from_vocab
 from numpy.typing import NDArray
 
-from agent.characters.schemas import compile_grammar
+from agent.characters.schemas.schema import compile_grammar
 from agent.engines.base import (
     CompletionModel,
     CutOff,

@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from agent.characters.schemas import decodable
+from agent.characters.schemas.schema import decodable
 from agent.engines.base import CompletionModel, CutOff, Message, PromptTooLong, Token, cache_key
 from agent.engines.llm.chat_stream import MAX_RIVALS, read_answer, scored
 from agent.engines.llm.control_tokens import defuse_any

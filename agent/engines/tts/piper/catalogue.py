@@ -9,7 +9,7 @@ from pathlib import Path
 
 import langcodes
 
-from agent.characters.loader import read_document
+from agent.characters.files.loader import read_document
 from agent.engines import hub
 from agent.engines.base import Voice
 from agent.errors import NamedError

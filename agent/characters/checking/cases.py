@@ -9,8 +9,8 @@ from typing import Annotated, Any, Self
 import regex
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
-from agent.characters.loader import read_document, read_text
-from agent.characters.state import JsonObject
+from agent.characters.files.loader import read_document, read_text
+from agent.characters.state.values import JsonObject
 from agent.errors import NamedError, describe
 from agent.text.languages import UNSPACED
 

@@ -10,12 +10,12 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from agent.characters import definition
-from agent.characters.cases import Case
-from agent.characters.library import SUFFIXES, LoreFiles, load_agent
-from agent.characters.loader import JSON_HINT, Unreadable, line_of, read_document, read_text
-from agent.characters.references import Finding, guess, loose_ends
-from agent.characters.rules import Rules
+from agent.characters.checking.cases import Case
+from agent.characters.checking.references import Finding, guess, loose_ends
+from agent.characters.files import definition
+from agent.characters.files.library import SUFFIXES, LoreFiles, load_agent
+from agent.characters.files.loader import JSON_HINT, Unreadable, line_of, read_document, read_text
+from agent.characters.rules.moves import Rules
 from agent.errors import NamedError
 
 MODELS: tuple[type[BaseModel], ...] = (

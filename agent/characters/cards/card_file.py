@@ -10,7 +10,7 @@ from typing import Any
 import png
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from agent.characters.loader import MAX_FILE_BYTES, read_text
+from agent.characters.files.loader import MAX_FILE_BYTES, read_text
 from agent.errors import describe
 
 MAX_PNG_BYTES = 32 << 20

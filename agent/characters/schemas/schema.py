@@ -15,8 +15,8 @@ from llguidance import LLMatcher
 from pydantic_core import from_json
 from referencing import Registry
 
-from agent.characters.grammar_trial import Trials
-from agent.characters.jsonpath import compile_path
+from agent.characters.schemas.grammar_trial import Trials
+from agent.characters.state.jsonpath import compile_path
 from agent.errors import NamedError
 
 Schema = dict[str, Any]

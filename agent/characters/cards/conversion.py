@@ -9,8 +9,8 @@ from typing import Any
 
 import yaml
 
-from agent.characters.card_file import BookEntry, Card
-from agent.characters.definition import PLAYER
+from agent.characters.cards.card_file import BookEntry, Card
+from agent.characters.files.definition import PLAYER
 from agent.text.clauses import sentences_of
 
 # The model reads these before a call's first turn, and they must leave room for the talk.

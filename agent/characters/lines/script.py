@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from agent.characters.definition import PLACEHOLDER, PLAYER, ActionDefinition
-from agent.characters.loader import read_document
-from agent.characters.rules import Action, Obstacle
+from agent.characters.files.definition import PLACEHOLDER, PLAYER, ActionDefinition
+from agent.characters.files.loader import read_document
+from agent.characters.rules.moves import Action, Obstacle
 
 MAX_LINE_CHARS = 2000
 MAX_OPTIONS_SPOKEN = 5
 MAX_REASON_CHARS = 200
-DEFAULTS: dict[str, dict[str, str]] = read_document(Path(__file__).with_name("lines.yaml"))
+DEFAULTS: dict[str, dict[str, str]] = read_document(Path(__file__).with_name("defaults.yaml"))
 CUE_TEXTS = read_document(Path(__file__).with_name("cues.yaml"))
 CUES: dict[str, str] = CUE_TEXTS["whole"] | CUE_TEXTS["open"]
 

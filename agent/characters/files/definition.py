@@ -19,11 +19,11 @@ from pydantic import (
     model_validator,
 )
 
-from agent.characters.effects import expression_in
-from agent.characters.expressions import compile_expression
-from agent.characters.jsonpath import compile_test
-from agent.characters.schemas import Schema, prepare
-from agent.characters.state import Json, JsonObject, as_text
+from agent.characters.schemas.schema import Schema, prepare
+from agent.characters.state.effects import expression_in
+from agent.characters.state.expressions import compile_expression
+from agent.characters.state.jsonpath import compile_test
+from agent.characters.state.values import Json, JsonObject, as_text
 from agent.errors import NamedError, describe
 from agent.text.languages import Language
 from agent.text.names import introduction, names_in

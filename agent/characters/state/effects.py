@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from agent.characters.expressions import value_of
-from agent.characters.state import ABSENT, Place, as_text, value_at, with_value
+from agent.characters.state.expressions import value_of
+from agent.characters.state.values import ABSENT, Place, as_text, value_at, with_value
 
 EXPRESSION = "="
 

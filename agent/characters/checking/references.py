@@ -7,10 +7,10 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from agent.characters.definition import CALLERS_OWN, AgentDefinition, CharacterDefinition
-from agent.characters.effects import expression_in
-from agent.characters.jsonpath import compile_path, compile_test, names_in
-from agent.characters.state import ABSENT, value_at
+from agent.characters.files.definition import CALLERS_OWN, AgentDefinition, CharacterDefinition
+from agent.characters.state.effects import expression_in
+from agent.characters.state.jsonpath import compile_path, compile_test, names_in
+from agent.characters.state.values import ABSENT, value_at
 
 Place = Sequence[Any]
 Finding = tuple[Place, str, str]  # with its cause and a hint

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from agent.characters.definition import ActionDefinition, CharacterDefinition, Source
-from agent.characters.expressions import holds
-from agent.characters.jsonpath import StateQueries
-from agent.characters.schemas import Schema, map_subschemas, violation
+from agent.characters.files.definition import ActionDefinition, CharacterDefinition, Source
+from agent.characters.schemas.schema import Schema, map_subschemas, violation
+from agent.characters.state.expressions import holds
+from agent.characters.state.jsonpath import StateQueries
 from agent.errors import NamedError
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from agent.characters.definition import CharacterDefinition, Source
+from agent.characters.files.definition import CharacterDefinition, Source
 
 MAX_FROM_STATE = 40
 MAX_FROM_LORE = 20

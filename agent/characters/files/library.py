@@ -9,13 +9,13 @@ import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from agent.characters.definition import AgentDefinition, parse_agent
-from agent.characters.loader import read_document, read_text
+from agent.characters.files.definition import AgentDefinition, parse_agent
+from agent.characters.files.loader import read_document, read_text
 from agent.errors import NamedError
 
 log = logging.getLogger(__name__)
 
-BUNDLED = Path(__file__).parent / "bundled"
+BUNDLED = Path(__file__).parents[1] / "bundled"
 BUNDLED_DEFAULT = "tavern"
 SUFFIXES = (".yaml", ".yml", ".json")
 NOT_AGENTS = (".cases", ".schema")

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from agent.characters.definition import AgentDefinition
-from agent.characters.jsonpath import places_read_by
-from agent.characters.state import ABSENT, Place, value_at, with_value
+from agent.characters.files.definition import AgentDefinition
+from agent.characters.state.jsonpath import places_read_by
+from agent.characters.state.values import ABSENT, Place, value_at, with_value
 from agent.errors import NamedError
 
 

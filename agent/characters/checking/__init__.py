@@ -1,0 +1,1 @@
+"""What `antiphon check` and `antiphon eval` know of agent and case files."""

@@ -1,0 +1,1 @@
+"""The agent file: its keys, how it is read, and the folder of agents."""

@@ -1,0 +1,1 @@
+"""Written lines, and the cues for those that the model words."""

@@ -1,0 +1,1 @@
+"""What a state allows a character to do, know and hear."""

@@ -1,0 +1,1 @@
+"""JSON schemas of arguments and fields, and their grammars."""
