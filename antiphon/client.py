@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import asyncio
 import itertools
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,6 +17,7 @@ from antiphon.connection import CallError, Event, Link
 DEFAULT_URL = "ws://127.0.0.1:8000/v1/talk"
 AUDIO_CHUNK_BYTES = 32 * 1024
 MAX_UNREAD_EVENTS = 10_000
+POLL_S = 0.05
 
 
 @dataclass
@@ -31,6 +32,7 @@ class Reply:
     fields: dict[str, Any] = field(default_factory=dict)
     actions: list[Event] = field(default_factory=list)
     undone: list[Event] = field(default_factory=list)  # `action.undo` events
+    topics: list[str] = field(default_factory=list)  # whose answers were heard
     timings: dict[str, int] = field(default_factory=dict)
     audio: bytes = field(default=b"", repr=False)
     events: list[Event] = field(default_factory=list, repr=False)
@@ -76,6 +78,24 @@ class Call:
         await self._link.send(*_audio_messages(audio), {"type": "turn.commit", "ref": ref})
         return await self.reply(ref)
 
+    async def replies_under_way(self) -> list[Reply]:
+        """Waits until the characters have no more to say, such as beats or a greeting."""
+        replies, unread = list[Reply](), list[Event]()
+        await self.send("ping", ref=(ref := next(self._refs)))
+        async for event in self:
+            unread.append(event)
+            if event["type"] == "reply.done":
+                replies.append(await _collected(_each_of(unread), None))
+                unread = []
+            elif event["type"] == "error" and not any(e["type"] == "reply.started" for e in unread):
+                raise CallError(event["code"], event["message"])
+            elif event["type"] == "pong" and event["ref"] == ref:
+                if not event["busy"]:
+                    break
+                await asyncio.sleep(POLL_S)
+                await self.send("ping", ref=ref)
+        return replies
+
     async def converse(
         self, characters: list[str | None], topic: str, turns: int = 4
     ) -> list[Reply]:
@@ -92,42 +112,7 @@ class Call:
 
         Raises `CallError` on an `error`.
         """
-        reply, audio, failure = Reply(), bytearray(), None
-        is_wanted = ref is None
-        async for event in self:
-            if event["type"] == "audio":
-                audio += event["data"] if is_wanted else b""
-                continue
-            reply.events.append(event)
-            match event:
-                case {"type": "transcript", "final": True}:
-                    reply.transcript = event["text"]
-                    if not reply.transcript:
-                        break
-                case {"type": "reply.started"} if ref in (None, event.get("ref")):
-                    reply.voice, reply.character = event["voice"], event["character"]
-                    reply.fields, is_wanted = event["fields"], True
-                case {"type": "action"}:
-                    reply.actions.append(event)
-                case {"type": "action.undo"}:
-                    reply.undone.append(event)
-                case {"type": "reply.trace"} if is_wanted:
-                    reply.trace = event
-                case {"type": "session.ready", "resumed": False}:
-                    raise CallError("session_lost", "The call was not resumed, and began anew.")
-                case {"type": "error"}:
-                    failure = CallError(event["code"], event["message"])
-                    if reply.voice is None:  # otherwise a `reply.done` is still to come
-                        break
-                case {"type": "reply.done"} if is_wanted:
-                    reply.text, reply.status = event["text"], event["status"]
-                    reply.timings, reply.audio = event["timings"], bytes(audio)
-                    break
-        else:
-            failure = self._link.failure
-        if failure:
-            raise failure
-        return reply
+        return await _collected(self, ref, lambda: self._link.failure)
 
     def __aiter__(self) -> Call:
         return self
@@ -158,6 +143,56 @@ async def connect(
     finally:
         await call._link.end()
         reader.cancel()
+
+
+async def _collected(
+    events: AsyncIterator[Event],
+    ref: str | int | None,
+    ended: Callable[[], CallError | None] = lambda: None,
+) -> Reply:
+    reply, audio, failure = Reply(), bytearray(), None
+    is_wanted = ref is None
+    async for event in events:
+        if event["type"] == "audio":
+            audio += event["data"] if is_wanted else b""
+            continue
+        reply.events.append(event)
+        match event:
+            case {"type": "transcript", "final": True}:
+                reply.transcript = event["text"]
+                if not reply.transcript:
+                    break
+            case {"type": "reply.started"} if ref in (None, event.get("ref")):
+                reply.voice, reply.character = event["voice"], event["character"]
+                reply.fields, is_wanted = event["fields"], True
+            case {"type": "action"}:
+                reply.actions.append(event)
+            case {"type": "action.undo"}:
+                reply.undone.append(event)
+            case {"type": "topic"} if is_wanted:
+                reply.topics.append(event["name"])
+            case {"type": "reply.trace"} if is_wanted:
+                reply.trace = event
+            case {"type": "session.ready", "resumed": False}:
+                raise CallError("session_lost", "The call was not resumed, and began anew.")
+            case {"type": "error"}:
+                failure = CallError(event["code"], event["message"])
+                if reply.voice is None:  # otherwise a `reply.done` is still to come
+                    break
+            case {"type": "reply.done"} if is_wanted:
+                reply.text, reply.status = event["text"], event["status"]
+                reply.timings, reply.audio = event["timings"], bytes(audio)
+                break
+    else:
+        failure = ended()
+    if failure:
+        raise failure
+    return reply
+
+
+async def _each_of(events: list[Event]) -> AsyncIterator[Event]:
+    for event in events:
+        yield event
 
 
 def _lets_talk_go_on(line: Reply) -> bool:

@@ -5,6 +5,7 @@ A file has an `agent`, `turns`, and perhaps a `player`. A turn has its `text` an
 - `new_call`, to start one, and a `patch` of the state to send first
 - `spoken`: a voice of the server's, which says the text in place of typing it
 - `actions` that must follow, as pairs of name and arguments, and a `result` for them
+- the `topic` that it brings up
 - the `character` who must answer, words of which it `says` one, and words that it `never` says
 - `fields`: for each, the values that are right
 """
@@ -37,16 +38,17 @@ async def take(call: antiphon.Call, turn: dict[str, Any], url: str) -> Reply:
         reply = await call.ask(turn["text"])
     for action in reply.actions:
         await call.send("action.result", id=action["id"], **turn.get("result", {}))
-        if action["needs_result"]:
-            reply.text = f"{reply.text} {(await call.reply()).text}".strip()
+    reply.text = " ".join(each.text for each in (reply, *await call.replies_under_way())).strip()
     return reply
 
 
 def judged(turn: dict[str, Any], reply: Reply) -> dict[str, bool]:
     sent, expected = [[a["name"], a["args"]] for a in reply.actions], turn.get("actions", [])
     speech, fields = reply.text.lower(), turn.get("fields", {})
+    topics = [turn["topic"]] if "topic" in turn else []
     checks = (
         sent == expected,
+        reply.topics == topics,
         reply.character == turn.get("character", reply.character),
         any(str(words).lower() in speech for words in turn.get("says", [""])),
         not any(words.lower() in speech for words in turn.get("never", [])),
@@ -56,6 +58,9 @@ def judged(turn: dict[str, Any], reply: Reply) -> dict[str, bool]:
         "turns": True,
         "right": all(checks),
         "with a wrong action": any(each not in expected for each in sent),
+        "with a topic": bool(topics),
+        "with the right topic": reply.topics == topics != [],
+        "with a wrong topic": reply.topics not in ([], topics),
         "on the fast path": bool(reply.trace and reply.trace["steps"].get("fast_path")),
     }
 
@@ -69,12 +74,17 @@ async def play(url: str, file: Path) -> Counter[str]:
         calls[-1].append(turn)
     for turns in calls:
         async with antiphon.connect(url, **start) as call:
+            await call.replies_under_way()
             for turn in turns:
                 reply = await take(call, turn, url)
                 counts.update(marks := judged(turn, reply))
                 sent = [[action["name"], action["args"]] for action in reply.actions]
-                told = [reply.character, sent, reply.fields, repr(reply.text)]
-                told += [] if marks["right"] or not reply.trace else [reply.trace["steps"]]
+                told = [reply.character, sent, reply.topics, reply.fields, repr(reply.text)]
+                told += (
+                    []
+                    if marks["right"] or not reply.trace
+                    else [reply.trace["steps"], reply.trace["dropped"]]
+                )
                 opening = f"{'ok' if marks['right'] else 'MISS':4} {reply.timings.get('decide')} ms"
                 print(opening, repr(reply.transcript), *filter(None, told), flush=True)
     return counts

@@ -25,6 +25,7 @@ from sessions.conversation.characters import Character, Characters
 from sessions.conversation.game_state import GameState
 from sessions.conversation.memory import PlayerMemory
 from sessions.conversation.scene import Scene
+from sessions.conversation.story import Story
 from sessions.conversation.user_turn import UserTurn
 from sessions.listening.controller import ListeningController
 from sessions.load import Activity
@@ -35,6 +36,7 @@ from sessions.persistence.db.memories import MemoryStore
 from sessions.persistence.snapshot import Snapshot
 from sessions.protocol import commands, events
 from sessions.protocol.outbox import Outbox
+from sessions.replying.beats import Beats
 from sessions.replying.game_events import happened
 from sessions.replying.requests import Rank, ReplyRequest
 from sessions.replying.scheduler import ReplyScheduler
@@ -114,12 +116,16 @@ class Session:
             stack,
             self._channel,
             self.dispatcher,
+            Story(self.characters, self.game, outbox),
             self._scene,
             self.memory,
             self,
             timeout_s,
             is_traced=start.trace,
         )
+        beats = loaded.agent.all_beats
+        self.beats = Beats(beats, self.game, self._scene, self.scheduler, self._channel)
+        self.game.on_change = self.beats.check
         self._stack = stack
         self._importer = export.Importer()
         manual = start.turn_detection == "manual"
@@ -200,6 +206,8 @@ class Session:
     async def handle(self, command: commands.Command) -> None:
         """Carry out one command, in order with the audio. Raises `NamedError` to refuse it."""
         await self.caller.wait_for_room()
+        if isinstance(command, commands.Text | commands.Commit | commands.Ping):
+            await self.beats.checked()  # one that is due goes first
         match command:
             case commands.Audio():
                 await self.caller.hear(command.data)
@@ -244,7 +252,7 @@ class Session:
             case commands.Update():
                 await self._update(command)
             case commands.Ping():
-                self.outbox.put(events.Pong(command.ref))
+                self.outbox.put(events.Pong(command.ref, self.is_busy))
             case commands.Start():
                 raise NamedError("already_started", "This socket already has a session.")
             case commands.End():
@@ -308,6 +316,7 @@ class Session:
             self.characters.load(conversation)
             if self.memory:
                 await self.memory.restore(conversation.memories)
+            self.beats.check()
             self.scheduler.prepare(self.characters.addressed)
             self.outbox.put(events.Imported(command.ref))
 
@@ -324,6 +333,7 @@ class Session:
             )
         else:
             self.scheduler.prepare(character)
+        self.beats.check()
 
     def _player_name(self, character: Character) -> str | None:
         remembers = character.rules.character.memory

@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 
 from agent.characters.files.definition import CharacterDefinition
 from agent.characters.rules.moves import Action, Moves, Rules
+from agent.characters.rules.story import StoryLine, Told
 from agent.characters.state.values import as_text
 from agent.conversation.history import ActionResult, CallerTurn, CharacterTurn, Entry, Input, Memory
 from agent.conversation.records import Record, Records
@@ -38,6 +39,7 @@ class Trigger:
     may_act: bool = False
     must_act: bool = False
     line: str | None = None  # spoken as written, in place of the model's words
+    beat: StoryLine | None = None  # and so is this
     caller: str | None = None  # the enrolled name of whoever speaks
     rest: tuple[Action, ...] = ()  # of an order, which a dropped connection left unsent
     talk: Talk | None = None
@@ -55,7 +57,7 @@ class Trigger:
     def text(self) -> str:
         if self.talk:
             return CHATTING.format(topic=as_text(self.talk.topic))
-        return self.entry.text if self.entry else "" if self.line else UNPROMPTED
+        return self.entry.text if self.entry else "" if self.line or self.beat else UNPROMPTED
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,7 @@ class Context:
     cast: Cast = ()  # all who are in its scene now, if it has company
     name: str | None = None  # the character's key
     records: Records = field(default_factory=Records)  # of every character's actions
+    told: Told = field(default_factory=dict)
     zone: ZoneInfo | None = None  # the caller's. None: the server's
 
     @property

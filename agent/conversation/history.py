@@ -94,6 +94,9 @@ class CharacterTurn(_Entry):
     refused: tuple[Action, ...] = ()
     times: int = 1  # that the unfinished action was asked for
     is_cut_short: bool = False  # before its question had been heard
+    is_of_deeds: bool = False  # it told of doing something, or of not doing it
+    story_key: str = ""  # of the answer or the beat that it was, if all of that was heard
+    knew: str = ""  # stands for the knowledge that the state had unlocked
     kind: Literal["character"] = "character"
 
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import takewhile
 from typing import Any
 
 from agent.characters.rules.moves import Action
@@ -78,6 +79,11 @@ class Records:
 
     def get(self, action_id: str | None) -> Record | None:
         return next((each for each in self.all if each.id == action_id), None)
+
+    def times_sent(self, character: str | None, name: str, before: str | None = None) -> int:
+        earlier = takewhile(lambda each: each.id != before, self.all)
+        own = (each for each in earlier if (each.character, each.action.name) == (character, name))
+        return sum(each.status not in (Status.WAITING, Status.FAILED) for each in own)
 
     def add(self, record: Record) -> Records:
         return self if self.get(record.id) else Records((*self.all, record)[-MAX_RECORDS:])

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from agent.characters.lines.script import Script, cue
 from agent.characters.rules.moves import Move, Moves
+from agent.characters.rules.story import StoryLine, answer_to
 from agent.conversation.context import Context
 from agent.conversation.history import GameEvent, Shown
 from agent.deciding.check import Check
@@ -18,9 +19,23 @@ from agent.deciding.reader import Reader
 from agent.deciding.requests import ACT, requests_in
 from agent.deciding.review import review
 from agent.deciding.slots import lacks_values
+from agent.deciding.topics import brought_up, plain_topic, topics_of
 from agent.engines.base import ChatModel, SentenceEncoder
 from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import ms_since, now
+from agent.text.words import folded_words
+
+LINES_BY_KIND = {
+    Kind.REFUSAL: "declined",
+    Kind.LATER: "later",
+    Kind.UNDO: "nothing_to_change",
+    Kind.CORRECTION: "nothing_to_change",
+}
+# What opens the name that the reader makes up, which is English, if words alone can grant it.
+TALKING = {
+    "tell", "say", "speak", "talk", "chat", "explain", "describe", "repeat", "recite", "sing",
+    "answer", "advise", "suggest", "recommend", "list", "guess", "translate", "introduce", "greet",
+}  # fmt: skip
 
 
 class Decider:
@@ -28,15 +43,15 @@ class Decider:
         self.reader = Reader(llm, encoder)
 
     async def prepare(self, context: Context, ticket: Ticket) -> None:
-        if moves := await asyncio.to_thread(_everyones_moves, context):
+        moves = await asyncio.to_thread(_everyones_moves, context)
+        if moves or topics_of(context):
             await self.reader.prefill(context, moves, ticket)
 
     async def read(self, context: Context, ticket: Ticket, named: Sequence[str] = ()) -> Reading:
         """For all in the scene. Of the names that are `named`, the reader says which is called."""
         began, moves = now(), await asyncio.to_thread(_everyones_moves, context)
-        calls = () if named else await asyncio.to_thread(plain_calls, context, moves)
-        if calls:
-            return Reading(Label(Kind.REQUEST, calls), Shown(context.state), is_plain=True)
+        if label := None if named else await asyncio.to_thread(_plain_label, context, moves):
+            return Reading(label, Shown(context.state), is_plain=True)
         return replace(await self.reader.read(context, moves, named, ticket), ms=ms_since(began))
 
     async def plan(
@@ -51,7 +66,8 @@ class Decider:
         trigger = context.trigger
         if rest := [Request(a, is_confirmed=True) for a in trigger.rest if a.name in moves.all]:
             return await asyncio.to_thread(review, rest, context, moves, script)
-        if not (reading or (moves.all and (trigger.may_act or trigger.from_caller))):
+        has_topics = context.character.topics and trigger.from_caller
+        if not (reading or has_topics or (moves.all and (trigger.may_act or trigger.from_caller))):
             return Plan()
         reading = reading or await self.read(context, ticket)
         return await asyncio.to_thread(_planned, reading, context, moves, script)
@@ -61,34 +77,65 @@ def _everyones_moves(context: Context) -> list[Move]:
     return [m for _, rules in context.everyone for m in rules.moves(context.state).all.values()]
 
 
+def _plain_label(context: Context, moves: Sequence[Move]) -> Label | None:
+    calls = plain_calls(context, moves)
+    return Label(Kind.REQUEST, calls) if calls else plain_topic(context)
+
+
 def _planned(reading: Reading, context: Context, moves: Moves, script: Script) -> Plan:
     if (label := reading.label) is None:
-        return Plan(lines=(cue("too_long"),), steps={"reader": ["It was too long to write out."]})
+        return Plan(
+            lines=(script.default("too_long"),), steps={"reader": ["It was too long to write out."]}
+        )
     check = Check(context)
     requests, left = requests_in(label, context, moves, check)
+    topic = brought_up(label, topics_of(context)) if context.trigger.from_caller else None
+    answer = answer_to(topic or "", context.character, context.name, context.state, context.told)
+    left = _with_topic(left, label, topic, context)
     if not requests:
-        plan = _without_request(left, context, moves, script)
+        plan = _without_request(Label(Kind.QUESTION) if topic else left, context, moves, script)
     elif context.trigger.may_act:
         plan = review(requests, context, moves, script)
         # Whoever asks for two things must hear that one of them is not done.
         others = [c.name for c in left.calls if c.name not in moves.all and c.confidence >= ACT]
+        others = [] if topic else others
         plan = replace(plan, lines=(*(cue("refused", deed=name) for name in others), *plan.lines))
     else:
-        plan = Plan(lines=(cue("busy"),))
+        plan = Plan(lines=(script.default("busy"),))
     steps = {
         "fast_path" if reading.is_plain else "reader": [label_text(label)],
         "check": check.remarks,
         "review": [*map(str, plan.actions), *plan.reasons.values()],
+        "topic": _about_topic(label, topic, answer, context),
     }
     return replace(
         plan,
         is_plain=bool(requests) and (reading.is_plain or _says_it_all(left, context, moves)),
+        answer=answer,
         label=label_text(left),
         shown=reading.shown,
         kind=Kind.EVENT if isinstance(context.trigger.entry, GameEvent) else left.kind,
         steps={"fast_path": []} | steps,
         scores={call.name: call.confidence for call in label.calls},
     )
+
+
+def _with_topic(left: Label, read: Label, topic: str | None, context: Context) -> Label:
+    """One that was doubted would teach itself, so a word of the turn takes its place."""
+    is_doubted = not topic and brought_up(replace(read, topic_confidence=1), topics_of(context))
+    word = max(folded_words(context.trigger.text), key=len, default="other")
+    return replace(left, topic=word if is_doubted else topic or read.topic)
+
+
+def _about_topic(
+    label: Label, topic: str | None, answer: StoryLine | None, context: Context
+) -> list[str]:
+    if not (name := brought_up(replace(label, topic_confidence=1), topics_of(context))):
+        return []
+    fate = (
+        "It was answered" if answer else "It has no answer here" if topic else "That is too unsure"
+    )
+    return [f"The topic {name}, {label.topic_confidence:.0%} sure. {fate}."]
 
 
 def _says_it_all(label: Label, context: Context, moves: Moves) -> bool:
@@ -111,6 +158,14 @@ def _without_request(label: Label, context: Context, moves: Moves, script: Scrip
         is_told = bool(pending) or any(call.name in moves.all for call in label.calls)
     else:
         is_told = kind in (Kind.REQUEST, Kind.CORRECTION, Kind.UNDO) and context.trigger.from_caller
-    if not is_told:
+    has_past = bool(pending or context.records.all)
+    if not is_told or (kind is Kind.CORRECTION and not has_past):  # they correct only a belief
         return Plan()
-    return Plan(lines=(script.default("declined") if kind is Kind.REFUSAL else cue(kind),))
+    if kind is not Kind.REQUEST:
+        return Plan(lines=(script.default(LINES_BY_KIND[kind]),))
+    if all("".join(folded_words(call.name)[:1]) in TALKING for call in label.calls):
+        return Plan()
+    cannot = context.character.cannot
+    return Plan(
+        lines=(cue("request") if cannot == "" else script.own_or_default(cannot, "cannot"),)
+    )

@@ -5,14 +5,14 @@ Held to the legal values, a model would turn wine that is too dear into ale.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from agent.characters.files.definition import MAX_ACTIONS
 from agent.characters.rules.moves import Move, closed_object
 from agent.characters.schemas.schema import Schema
 from agent.characters.state.values import as_text
 from agent.conversation.context import Context
-from agent.deciding.labels import WORDS, key
+from agent.deciding.labels import WORDS, key, tag
 from agent.deciding.plan import Kind
 from agent.deciding.slots import Slot, lacks_values, slots_of
 
@@ -20,7 +20,7 @@ KIND, CALLS = "kind", "calls"
 MAX_DEPTH = 4  # of a value that is a list or an object
 
 _VALUES = r"""
-made-up ::= [a-zA-Z] [a-zA-Z_]{0,40} "()"
+made-up ::= [a-zA-Z] [a-zA-Z_]{0,24} "()"
 count ::= " x" [1-9] [0-9]{0,2}
 text ::= "\"" ([^"\\\n\r\t] | "\\" ["\\n])* "\""
 number ::= "-"? ("0" | [1-9] [0-9]{0,15}) ("." [0-9]{1,9})?
@@ -44,17 +44,24 @@ def kinds_for(context: Context) -> list[Kind]:
     return [Kind.REQUEST, Kind.NOTHING]
 
 
-def grammar(context: Context, moves: Sequence[Move], named: Sequence[str]) -> str:
+def grammar(
+    context: Context, moves: Sequence[Move], named: Sequence[str], topics: Collection[str] = ()
+) -> str:
     """In GBNF. `named` are the names in the turn, each of which is called or only mentioned."""
     calls = [f"call{n}" for n in range(len(moves))]
     lookups = [call for call, move in zip(calls, moves, strict=True) if move.definition.lookup]
     gap = '": "' if named else '" "'
+    # Made to name a topic, a model picks the right one more often than it offers to.
+    topic, any_topic = ("topic", "topic?") if topics and context.trigger.from_caller else ("", "")
+    # An order that no action does may be a topic.
+    then = " | ".join([f"made-up more {topic}", *(f"{call} more {any_topic}" for call in calls)])
     after = {
-        Kind.REQUEST: f"{gap} calls",
-        Kind.QUESTION: f"({gap} ({' | '.join(lookups)}))?" if lookups else "",
-        Kind.REFUSAL: f"({gap} call)?",
-        Kind.LATER: f"({gap} call)?",
-        Kind.CORRECTION: f'{gap} calls (" of " calls)?',
+        Kind.REQUEST: f"({gap} ({then}) | topic)" if topic else f"{gap} calls",
+        Kind.QUESTION: f"({gap} ({' | '.join(lookups)}))? {topic}" if lookups else topic,
+        Kind.REMARK: topic,
+        Kind.REFUSAL: f"({gap} call)? {any_topic}",
+        Kind.LATER: f"({gap} call)? {any_topic}",
+        Kind.CORRECTION: f'{gap} calls (" of " calls)? {any_topic}',
         Kind.UNDO: f"({gap} calls)?",
     }
     # Before the calls, since a model that may not end its line writes more of them.
@@ -62,11 +69,14 @@ def grammar(context: Context, moves: Sequence[Move], named: Sequence[str]) -> st
     kinds = " | ".join(f'" {WORDS[k]}" {address} {after.get(k, "")}' for k in kinds_for(context))
     if calls and not named:  # a model may well leave out the word for a request
         kinds += f' | " " ({" | ".join(calls)}) ("; " calls)?'
+    tags = ['"#" [a-z] [a-z_]{0,30}', *(as_text(tag(name)) for name in topics)]
     rules = [
         "root ::= label",  # llguidance cannot backtrack between the parts of the root
         f'label ::= ({kinds}) "\\n"',
-        f'calls ::= call ("; " "now "? call){{0,{MAX_ACTIONS}}}',
+        "calls ::= call more",
+        f'more ::= ("; " "now "? call){{0,{MAX_ACTIONS}}}',
         f"call ::= {' | '.join(calls if context.trigger.must_act else [*calls, 'made-up'])}",
+        *([f'topic ::= " " ({" | ".join(tags)})'] if topic else []),
         *map(_call_rules, calls, moves),
     ]
     return "\n".join(rules) + _VALUES

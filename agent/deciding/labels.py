@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
@@ -35,6 +36,7 @@ _OPENING = regex.compile(
     words=list(_KINDS),
 )
 _NAME = regex.compile(r"[\s;,]*(?:(?P<old>of )|now )?(?P<name>\w[\w .'’-]*?)(?:\(|\s*(?=;|$))")
+_TAG = regex.compile(r"\s*#(\w+)\s*$")
 _KEY = regex.compile(r"[\s,]*(?P<key>[^=(),\"]+)= *")
 _UNQUOTED = regex.compile(r"'(?P<text>.*?)'(?=\s*[,)])|(?P<text>[^,)]*)")
 _END = regex.compile(r"(?:[^)]*\))?(?: *x(?P<times>\d{1,6})\b)?")
@@ -49,6 +51,10 @@ def key(name: str) -> str:
     return str(regex.sub(r'[=(),"\s]', "_", name))
 
 
+def tag(topic: str) -> str:
+    return "#" + str(regex.sub(r"\W+", "_", topic))
+
+
 def call_text(call: Call) -> str:
     values = (f"{key(k)}={'?' if v is None else as_text(v)}" for k, v in call.values.items())
     return f"{call.name}({', '.join(values)})" + (f" x{call.times}" if call.times else "")
@@ -58,15 +64,16 @@ def label_text(label: Label) -> str:
     calls, replaced = ("; ".join(map(call_text, each)) for each in (label.calls, label.replaced))
     address = f"to {label.to}" if label.to else label.about and f"about {label.about}"
     address = f"{address}:" if address and (calls or replaced) else address
-    return " ".join(
-        filter(None, [WORDS[label.kind], address, calls, replaced and f"of {replaced}"])
-    )
+    ending = [replaced and f"of {replaced}", label.topic and tag(label.topic)]
+    return " ".join(filter(None, [WORDS[label.kind], address, calls, *ending]))
 
 
 def parse(tokens: Sequence[Token], names: Collection[str] = ()) -> Label:
     """Lenient, since only a local engine is held to the grammar. `names` are the actions'."""
     text = "".join(token.text for token in tokens)
-    opening, scores = _OPENING.match(text), _Scores(tokens, names)
+    scores, tagged = _Scores(tokens, names), _TAG.search(text)
+    text = text[: tagged.start()] if tagged else text
+    opening = _OPENING.match(text)
     kind = _KINDS.get(opening[1], Kind.REQUEST)
     # Doubt between kinds that lead to the same call is no doubt.
     alike = {kind, *ACTING} if kind in (*ACTING, Kind.QUESTION) else {kind}
@@ -91,7 +98,10 @@ def parse(tokens: Sequence[Token], names: Collection[str] = ()) -> Label:
         if call.name in names or call.name not in _KINDS:  # not another label, begun in this one
             (replaced if replaced or named["old"] else calls).append(call)
     called = {opening["how"]: opening["name"].strip()} if opening["how"] else {}
-    return Label(kind, tuple(calls), tuple(replaced), confidence=certainty, **called)
+    label = Label(kind, tuple(calls), tuple(replaced), confidence=certainty, **called)
+    if not tagged:
+        return label
+    return replace(label, topic=tagged[1], topic_confidence=scores.of(*tagged.span(1)) or 1)
 
 
 def _value(text: str, at: int) -> tuple[Any, int]:

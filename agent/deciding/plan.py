@@ -8,6 +8,7 @@ from typing import Any
 
 from agent.characters.lines.script import Cue, Line
 from agent.characters.rules.moves import Action
+from agent.characters.rules.story import StoryLine
 from agent.conversation.history import Input, Shown
 
 
@@ -46,6 +47,8 @@ class Label:
     to: str | None = None  # the name that is called, in a scene
     about: str | None = None  # or else one that is only mentioned
     confidence: float = field(default=1, compare=False)  # in its kind
+    topic: str | None = None  # it may be made up
+    topic_confidence: float = field(default=1, compare=False)
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,7 @@ class Plan:
     times: int = 1  # that this was asked for
     refused: tuple[Action, ...] = ()
     is_plain: bool = False  # the turn asked for its actions in so many words, and for nothing else
+    answer: StoryLine | None = None  # to the topic that it brought up
     # For the reader's transcript.
     label: str = field(default="", compare=False)
     shown: Shown | None = field(default=None, compare=False)

@@ -5,6 +5,7 @@ A small model learns far more from these than from the lesson's other agents.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, cycle, islice, zip_longest
@@ -15,16 +16,19 @@ from agent.deciding.fast_path import values_in
 from agent.deciding.labels import call_text, one_line
 from agent.deciding.plan import Call
 from agent.deciding.slots import slots_of
+from agent.deciding.topics import Topics
 from agent.text.words import folded_words
 
 TEMPLATE = Path(__file__).with_name("practice.txt").read_text(encoding="utf-8")
 MAX_EXAMPLE_CHARS = 120
+_TAG = re.compile(r"(?m) #[a-z_]+$")
 
 
-def practice(moves: Sequence[Move], language: str, names: Sequence[str]) -> str:
+def practice(moves: Sequence[Move], language: str, names: Sequence[str], topics: Topics) -> str:
     """A turn of the template is left out if the agent has nothing to fill it with."""
     fields = {"name": one_line(names[-1])} if names else {}  # of someone in the scene
-    return "\n".join(_filled(fields | _orders(moves, language) if moves else fields))
+    text = "\n".join(_filled(fields | _orders(moves, language) if moves else fields))
+    return text if topics else _TAG.sub("", text)
 
 
 def _orders(moves: Sequence[Move], language: str) -> dict[str, str]:

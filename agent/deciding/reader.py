@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from pydantic_core import from_json
 
@@ -16,7 +17,8 @@ from agent.deciding.fast_path import named_values
 from agent.deciding.grammar import CALLS, KIND, grammar, schema
 from agent.deciding.labels import WORDS, call_text, parse
 from agent.deciding.plan import Call, Kind, Reading
-from agent.deciding.shortlist import shortlist
+from agent.deciding.shortlist import nearest_moves, nearest_topics
+from agent.deciding.topics import Topics
 from agent.deciding.transcript import LESSON, PROMPT, Transcript
 from agent.engines.base import (
     ChatModel,
@@ -49,7 +51,10 @@ class Reader:
         """With as much of the turn as has been heard."""
         transcript = await asyncio.to_thread(Transcript, context, moves, self._chars)
         with suppress(PromptTooLong):  # the turn will deal with it
-            text = await asyncio.to_thread(transcript.conversation, Shown(context.state))
+            near = await self._nearest(transcript, context, moves, ticket)  # it caches the vectors
+            shown = await asyncio.to_thread(transcript.shown, *near)
+            shown = replace(shown, after="") if context.trigger.text else Shown(context.state)
+            text = await asyncio.to_thread(transcript.conversation, shown)
             await self._prefill(transcript.head, text, ticket)
 
     async def read(
@@ -58,15 +63,12 @@ class Reader:
         chars = self._chars
         while True:
             transcript = await asyncio.to_thread(Transcript, context, moves, chars)
-            few = (
-                [] if transcript.actions else await shortlist(context, moves, self._encoder, ticket)
-            )
-            shown = await asyncio.to_thread(transcript.shown, few)
+            few, near = await self._nearest(transcript, context, moves, ticket)
+            shown = await asyncio.to_thread(transcript.shown, few, near)
             text = await asyncio.to_thread(transcript.conversation, shown)
+            choices = (few or moves, named, near or transcript.all_topics)
             try:
-                tokens = await self._ask(
-                    transcript.head, text, context, few or moves, named, ticket
-                )
+                tokens = await self._ask(transcript.head, text, context, choices, ticket)
             except PromptTooLong:
                 if (chars := chars * 3 // 4) < len(LESSON):
                     raise
@@ -76,6 +78,17 @@ class Reader:
                 return Reading(None, shown)
             else:
                 return Reading(parse(tokens, [move.name for move in moves]), shown)
+
+    async def _nearest(
+        self, transcript: Transcript, context: Context, moves: Sequence[Move], ticket: Ticket
+    ) -> tuple[list[Move], Topics]:
+        """Of the actions and the topics, where the head has no room for them all."""
+        text, topics, encoder = context.trigger.text, transcript.all_topics, self._encoder
+        has_moves, has_topics = transcript.actions or not moves, transcript.topics or not topics
+        return (
+            [] if has_moves else await nearest_moves(context, moves, encoder, ticket),
+            {} if has_topics else await nearest_topics(text, topics, encoder, ticket),
+        )
 
     async def _prefill(self, head: str, conversation: str, ticket: Ticket) -> None:
         if isinstance(self._llm, CompletionModel):
@@ -88,18 +101,20 @@ class Reader:
         head: str,
         conversation: str,
         context: Context,
-        moves: Sequence[Move],
-        named: Sequence[str],
+        choices: tuple[Sequence[Move], Sequence[str], Topics],
         ticket: Ticket,
     ) -> list[Token]:
+        moves, named, topics = choices
         if isinstance(self._llm, CompletionModel):
             rules, drafts = await asyncio.to_thread(
-                lambda: (grammar(context, moves, named), _drafts(context, moves))
+                lambda: (grammar(context, moves, named, topics), _drafts(context, moves))
             )
             return await self._llm.complete(
                 f"{head}\n{conversation}{PROMPT}", rules, ticket, drafts
             )
         wanted = await asyncio.to_thread(schema, context)
+        if topics and context.trigger.from_caller:
+            conversation += '\n(End "calls" with the #topic.)'
         if named:
             conversation += (
                 f'\n(Begin "calls" with "to" or "about", and one of: {", ".join(named)})'

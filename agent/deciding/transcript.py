@@ -28,7 +28,7 @@ from agent.conversation.history import (
 )
 from agent.conversation.records import Status
 from agent.conversation.state_view import differences, divided, narrowed
-from agent.deciding import catalogue
+from agent.deciding import catalogue, topics
 from agent.deciding.catalogue import listed
 from agent.deciding.labels import call_text, key, label_text, one_line
 from agent.deciding.plan import Call, Kind, Label
@@ -53,6 +53,8 @@ class Transcript:
         self._language = context.character.language or "en"
         self._actions_room, self._state_room = int(ACTIONS * room), int(STATE * room)
         self.actions, self._most = catalogue.fitted(moves, self._language, self._actions_room)
+        self.all_topics = topics.topics_of(context)
+        self.topics = topics.fitted(self.all_topics, self._actions_room - len(self.actions))
         rest = "\n".join(self._facts())
         instructions = self._instructions(
             int(max(HEAD * room - len(rest), (HEAD - ACTIONS - STATE) * room))
@@ -60,12 +62,13 @@ class Transcript:
         self.head = "\n".join([LESSON, *instructions, rest])
         self._room = chars - len(self.head)
 
-    def shown(self, shortlist: Sequence[Move]) -> Shown:
-        """What goes with this turn. A `shortlist` stands for actions that the head lacks."""
+    def shown(self, shortlist: Sequence[Move], near: topics.Topics) -> Shown:
+        """What goes with this turn. A `shortlist` and `near` stand for what the head lacks."""
         text, (_, rest) = self._context.trigger.text, self._seen(self._context.state)
         actions = catalogue.described(shortlist, self._language, *catalogue.DETAIL[-1])
         notes = [f"Actions:\n{actions[: self._actions_room]}"] if actions else []
         notes += [f"(State: {as_text(narrowed(rest, text))})"] if rest and text else []
+        notes += [topics.note(near)] if near else []  # after the turn, it would hide the turn
         named = "; ".join(dict.fromkeys(self._named(text, shortlist or self._moves)))
         return Shown(self._context.state, "\n".join(notes), named and f"(Named: {named})")
 
@@ -105,11 +108,13 @@ class Transcript:
 
     def _facts(self) -> Iterator[str]:
         yield from [f"Actions:\n{self.actions}"] if self.actions else []
+        yield from filter(None, [topics.HEADING, self.topics]) if self.all_topics else []
         state, _ = self._seen(self._context.baseline or self._context.state)
         yield from [f"State: {as_text(state)}"] if state else []
         kinds = {slot.kind for move in self._moves for slot in slots_of(move.conceivable)}
         yield from [f"Today: {self._context.today:%A %F}"] if kinds & {"date", "date-time"} else []
-        yield practice(self._moves, self._language, [name for name, _ in self._context.cast])
+        names = [name for name, _ in self._context.cast]
+        yield practice(self._moves, self._language, names, self.all_topics)
         yield "Conversation:"
 
     def _named(self, text: str, moves: Sequence[Move]) -> Iterator[str]:

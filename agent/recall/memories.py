@@ -32,6 +32,10 @@ LEAST_WORDS = 3  # fewer state nothing, unless they answer a question
 NEAR_BEST = 0.75
 SAME_MATTER = 0.6  # likeness from which a newer memory may replace an older one
 AS_FITTING = 0.05
+THIRD_PERSONS = {
+    "he", "she", "they", "his", "her", "their", "er", "sie", "il", "elle", "ils", "el", "ella",
+    "lui", "lei", "ele", "ela", "hij", "zij", "han", "hun",
+}  # fmt: skip
 
 NAME_TASK = (
     "Write the name that the speaker gives as their own, as JSON, or null if they give none."
@@ -63,11 +67,13 @@ def of_turn(text: str, asked: str, at: float, *, acted: bool) -> list[Memory]:
     """
     sentences = sentences_of(text)[:MAX_SENTENCES]
     question = (sentences_of(asked) or [""])[-1]
-    kept = []
+    kept: list[str] = []
     for sentence in sentences if len(sentences) > 1 or not acted else ():
         if ends_question(sentence):
             continue
-        if len(folded_words(sentence)) >= LEAST_WORDS or names_within(sentence):
+        if kept and THIRD_PERSONS.intersection(folded_words(sentence)[:LEAST_WORDS]):
+            kept[-1] = f"{kept[-1]} {sentence}"  # alone, it would be taken to be about the player
+        elif len(folded_words(sentence)) >= LEAST_WORDS or names_within(sentence):
             kept.append(sentence)
         elif ends_question(question) and len(sentences) == 1:
             kept.append(f"(Asked {as_text(question)}) {sentence}")

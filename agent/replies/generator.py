@@ -8,11 +8,14 @@ from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
 
-from agent.characters.lines.script import Cue, Line, Script
+from agent.characters.files.definition import PLAYER
+from agent.characters.lines.script import Cue, Line, Script, cue, with_player
+from agent.characters.state.values import as_text
 from agent.conversation.context import Context
 from agent.conversation.history import ActionResult, CallerTurn
-from agent.deciding.plan import Kind, Plan, Reading
-from agent.replies.outcomes import Outcome, cue_for, lines_for
+from agent.deciding.plan import Plan, Reading
+from agent.recall.memories import name_in
+from agent.replies.outcomes import Outcome, cue_for, lines_for, only_authors
 from agent.replies.prompt import Brief
 from agent.replies.speaker import Speaker
 from agent.replies.trace import Trace
@@ -24,7 +27,6 @@ from agent.text.languages import identify
 
 DECIDED = ""  # in place of a first clause, when the words depend on how the actions fare
 TURNS_FOR_LANGUAGE = 4
-DECLINED = (Kind.REFUSAL, Kind.LATER)
 
 
 class ReplyGenerator:
@@ -46,6 +48,7 @@ class ReplyGenerator:
         self.trace = Trace()
         self.speaker = Speaker(stack.llm, ticket, self.trace, is_spoken=is_spoken)
         self.is_authored = False  # all of it, so its sound may be kept
+        self.is_of_deeds, self.knew = False, ""  # as its entry in the history has them
         self._stack = stack
         self._context = context
         self._ticket = ticket
@@ -63,23 +66,28 @@ class ReplyGenerator:
 
     async def clauses(self) -> AsyncGenerator[str]:
         await self._decide()
+        plan, character = self.plan, self._context.character
         if self._moves.fields:
             self.fields = await self.speaker.fields(Brief(self._context, self._moves))
-        outcomes = [Outcome(action) for action in self.plan.actions]
-        if self.plan.is_told_afterwards:
+        outcomes = [Outcome(action) for action in plan.actions]
+        if plan.is_told_afterwards:
             yield DECIDED
             outcomes = await self.outcomes
             self.trace.refused = {o.action.name: o.obstacle.reason for o in outcomes if o.obstacle}
-        is_all = self.plan.is_plain and not self.plan.lines
-        order = self._context.trigger.text if is_all else ""
-        deeds = lines_for(outcomes, self._context.character, self._script, order)
-        parts = [*deeds, *self.plan.lines]
+        order = self._context.trigger.text if plan.is_plain and not plan.lines else ""
+        deeds = lines_for(outcomes, self._context, self._script, order)
+        answer = [Line(plan.answer.text, character.language)] if plan.answer else []
+        # A question comes last, since the caller will answer it.
+        asked = plan.lines[-1:] if plan.unfinished else ()
+        parts = [*deeds, *plan.lines[: len(plan.lines) - len(asked)], *answer, *asked]
+        if not character.improvise:
+            parts = only_authors(parts, self._context, plan, self._script)
+            if asked and asked[0] not in parts:  # so no yes can agree to it
+                self.plan = replace(plan, unfinished=None)
         cues = tuple(dict.fromkeys(part for part in parts if isinstance(part, Cue)))
         lines = [await self._translated(part) for part in parts if isinstance(part, Line)]
         self.is_authored = bool(parts) and not cues
-        # An author's question comes last, since the caller will answer it.
-        asks = self.plan.unfinished and self.plan.lines and isinstance(parts[-1], Line)
-        question = lines.pop() if asks else ""
+        question = lines.pop() if asked and isinstance(parts[-1], Line) else ""
         for clause in (clause for line in lines for clause in clauses_of(line)):
             yield clause
         if not self.is_authored:
@@ -98,39 +106,53 @@ class ReplyGenerator:
         context = replace(context, language=language)  # as the caller's words are read
         self._context = replace(context, language=context.character.answers_in(language))
         self._script = Script(self.language, context.character.language)
-        if context.trigger.line is None:
-            plan, reading = self._stack.decider.plan, self._reading
-            self.plan = await plan(context, self._moves, self._script, self._ticket, reading)
-            self.timings["decide"] = ms_since(began) + (reading.ms if reading else 0)
+        self.knew, trigger = self._moves.unlocked, context.trigger
+        if trigger.beat:
+            self.plan = Plan(lines=(Line(trigger.beat.text, context.character.language),))
+        elif trigger.line is not None:
+            self.plan, self.is_of_deeds = Plan(lines=(Line(trigger.line),)), trigger.is_result
         else:
-            self.plan = Plan(lines=(Line(context.trigger.line),))
+            decide, reading = self._stack.decider.plan, self._reading
+            self.plan = await decide(context, self._moves, self._script, self._ticket, reading)
+            self.is_of_deeds = bool(self.plan.actions or self.plan.lines)
+            self.timings["decide"] = ms_since(began) + (reading.ms if reading else 0)
 
     async def _spoken(self, cues: tuple[Cue, ...], said: str) -> AsyncGenerator[str]:
         context, began = self._context, now()
         result = entry if isinstance(entry := context.trigger.entry, ActionResult) else None
         cues = cues or ((cue_for(result, context),) if result else ())
-        # Shown an order that it is not to carry out, a model says that it does.
-        is_declined = self.plan.kind in DECLINED
-        is_plain = bool(self.plan.is_plain or self.plan.unfinished or is_declined)
-        is_silent = not said
+        is_plain = bool(self.plan.is_plain or self.plan.unfinished)
         brief = Brief(context, self._moves, cues=cues, said=said, is_plain=is_plain)
-        # A deed or its result may call for lore, such as on a letter that is shown.
-        if self.plan.actions or result or not brief.is_only_cues:
+        # A deed or its result may call for lore, such as on a letter that is shown. What was not
+        # done is worded apart from the conversation, in which a model says that all was.
+        is_done = result.ok is not False if result else all(each.is_done for each in cues)
+        if is_done or not brief.is_only_cues:
             recalled = await self._stack.recaller.recall(context, self._moves, self._ticket)
             self.trace.recalled = recalled
-            if recalled.passages or any(source.always for source in self._moves.known):
+            if recalled.passages or any(each.always or each.when for each in self._moves.known):
+                is_note = result and brief.is_only_cues
+                cues = (cue("after_result", text=as_text(context.topic)),) if is_note else cues
                 cues = tuple(replace(each, is_open=True) for each in cues)
             brief = replace(brief, recalled=recalled, cues=cues, fields=self.fields)
             if context.character.knowledge or context.memories:
                 self.timings["recall"] = ms_since(began)
+        is_silent = not said
         async with aclosing(self.speaker.clauses(brief)) as clauses:
             async for clause in clauses:
                 is_silent = False
                 yield clause
         if is_silent and not self.plan.actions:
-            line = self._script.fallback(context.character.fallback)
+            key = "no_answer" if self.speaker.does_not_know else "fallback"
+            line = self._script.own_or_default(getattr(context.character, key), key)
+            self.is_authored = True
             for clause in clauses_of(await self._translated(line)):
                 yield clause
 
     async def _translated(self, line: Line) -> str:
-        return await self._stack.translator.text(line, self.language, self._ticket)
+        text, context = line.text, self._context
+        if PLAYER in text:
+            name = name_in(await context.memories()) if context.memories else None
+            text = with_player(text, name or context.trigger.caller, aloud=True)
+        return await self._stack.translator.text(
+            replace(line, text=text), self.language, self._ticket
+        )

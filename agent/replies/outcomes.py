@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from agent.characters.files.definition import CharacterDefinition
 from agent.characters.lines.script import MAX_REASON_CHARS, Cue, Line, Script, cue, spoken_action
 from agent.characters.rules.moves import Action, Obstacle
 from agent.characters.state.values import as_text
 from agent.conversation.context import Context
 from agent.conversation.history import ActionResult
+from agent.deciding.plan import Kind, Plan
+from agent.text.clauses import ends_question
 
 
 @dataclass(frozen=True)
@@ -26,14 +27,15 @@ class Outcome:
 
 
 def lines_for(
-    outcomes: Sequence[Outcome], character: CharacterDefinition, script: Script, order: str = ""
+    outcomes: Sequence[Outcome], context: Context, script: Script, order: str = ""
 ) -> Iterator[Line | Cue]:
     """`order` is the caller's words, if they asked for just these actions and nothing else."""
     before: Line | Cue | None = None
     done: list[str] = []
+    sent: list[str] = []
     for outcome in outcomes:
         action = outcome.action
-        definition = character.actions[action.name].for_action(action.undoes)
+        definition = context.character.actions[action.name].for_action(action.undoes)
         line: Line | Cue
         if outcome.obstacle:
             line = script.refusal(action, definition, outcome.obstacle)
@@ -45,7 +47,9 @@ def lines_for(
             done.append(spoken_action(action))
             continue
         else:
-            line = script.authored(definition.say, definition, action.args)
+            times = context.records.times_sent(context.name, action.name) + sent.count(action.name)
+            line = script.authored(definition.line(times) or "", definition, action.args)
+            sent.append(action.name)
         if line != before:
             yield line
         elif line.text and outcome.ok and not (outcome.obstacle or action.undoes):
@@ -55,6 +59,21 @@ def lines_for(
         yield granted(order)
     elif done:
         yield cue("done", deed="; ".join(done))
+
+
+def only_authors(
+    parts: Sequence[Line | Cue], context: Context, plan: Plan, script: Script
+) -> list[Line | Cue]:
+    """For a character who does not improvise. A deed or an event with no line passes in silence."""
+    character, trigger = context.character, context.trigger
+    own: list[Line | Cue] = [e for e in parts if isinstance(e, Line) and not e.is_default]
+    others = [e for e in parts if e not in own and not (isinstance(e, Cue) and e.is_done)]
+    is_owed = trigger.from_caller and not own and (others or not plan.actions)
+    if not is_owed:
+        return own or [Line("")]
+    is_question = not others and (plan.kind is Kind.QUESTION or ends_question(trigger.text))
+    line = (is_question and character.no_answer) or character.fallback or character.no_answer
+    return [script.own_or_default(line, "fallback")]
 
 
 def granted(order: str) -> Cue:

@@ -35,6 +35,8 @@ async def prefill(stack: Stack, context: Context, ticket: Ticket) -> None:
     begun, lacks_line = await asyncio.to_thread(_expected, context, moves)
     if not begun:
         await stack.decider.prepare(context, ticket)
+    if not context.character.improvise:
+        return
     if lacks_line or (moves.all and not text):
         await llm.prefill(cue_prompt.messages(context, [granted(text)], plain=plain), ticket)
     if not begun:

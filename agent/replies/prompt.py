@@ -5,12 +5,13 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
-from agent.characters.files.definition import SPEECH_KEY
+from agent.characters.files.definition import SPEECH_KEY, Source
 from agent.characters.lines.script import Cue, cue, spoken, spoken_action, with_player
 from agent.characters.rules.moves import Moves
+from agent.characters.rules.story import StoryLine, standing_answers
 from agent.characters.state.values import as_text
 from agent.conversation.context import Context
 from agent.conversation.history import (
@@ -20,6 +21,7 @@ from agent.conversation.history import (
     Entry,
     without_floods,
 )
+from agent.conversation.records import Status
 from agent.conversation.state_view import baseline_for, changes, divided, narrowed
 from agent.engines.base import Message
 from agent.recall.lore import Passage
@@ -38,13 +40,22 @@ UNKNOWN_GUIDE = "If you are asked for a fact that you were not told, make nothin
 OWN_NAME_GUIDE = "({} is you, so say I and my.)"
 MAX_OWN_SOURCES, MAX_OWN_CHARS = 2, 400
 MAX_WHOLE_CHARS = 2000  # of lore that is read once, ahead, in place of its passages at each turn
+MAX_OLD_ANSWERS = 20  # of those that the history no longer has
 BRIEFLY = "(Reply to them briefly.)"
 ONLY_TALK = "(Reply briefly. You do nothing now, only talk.)"
-# Shown one such answer, a model gives it far more often than when it is only told to.
-UNKNOWN_SAMPLE = ("What was the name of the old miller's sister?", "I don't know.")
+# In place of words, when it was not told the answer. A model writes a mark that is out of
+# character far more readily than "I don't know", and only once it has been shown some.
+UNKNOWN = "Unknown."
+OR_UNKNOWN = ", or with Unknown if you were not told."
+KNOWING_SAMPLES = (
+    ("Is it far to Quarrendon?", UNKNOWN),
+    ("How do you feel today?", "Well enough, thank you."),
+    ("What was your first teacher like?", UNKNOWN),
+    ("What was the name of the old miller's sister?", UNKNOWN),
+)
 MEMORY_LEADS = {"deed": "You once did this for them", "event": "This happened"}
 NOTED = "I see."
-USE_TOLD = 'Use what they have just told you, saying "you" and "your" of them.'
+USE_TOLD = 'Use what they have just told you, saying "you" of them, but not of other people.'
 CALLER_LEAD = "The player says: "  # in company, or the model answers one of the others
 # Among quoted lines, and with no answer of its own to go by, a model narrates.
 COMPANY_SAMPLE = (
@@ -52,6 +63,12 @@ COMPANY_SAMPLE = (
     "I am. Go on.",
 )
 NOBODY_SPOKE = "..."
+# How our own notes and headings open.
+NOTES = (
+    "You know this about", "You know this too", "You did not do this",
+    "Earlier they said", "Changed since", "The outcome of", "You have just done this",
+    "You do nothing now", BRIEFLY, USE_TOLD,
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -69,6 +86,12 @@ class Brief:
     @property
     def player(self) -> str | None:
         return self.recalled.name or self.context.trigger.caller
+
+    @cached_property
+    def answers(self) -> list[StoryLine]:
+        """That the character has given to topics, and that still hold."""
+        context = self.context
+        return list(standing_answers(context.character, context.name, context.state, context.told))
 
     @property
     def is_only_cues(self) -> bool:
@@ -88,9 +111,8 @@ def messages(brief: Brief, *, plain: bool) -> list[Message]:
         (CallerTurn(aloud(each.caller)), CharacterTurn(aloud(each.reply)))
         for each in context.character.samples
     ]
-    if context.character.knowledge or context.character.no_answer:
-        question, answer = UNKNOWN_SAMPLE
-        samples.append((CallerTurn(question), CharacterTurn(context.character.no_answer or answer)))
+    if _keeps_to_facts(context):
+        samples[:0] = [(CallerTurn(asked), CharacterTurn(said)) for asked, said in KNOWING_SAMPLES]
     if context.company:
         samples.append((CallerTurn(COMPANY_SAMPLE[0]), CharacterTurn(COMPANY_SAMPLE[1])))
     # Quoted in a note, "my horse" is taken for the character's own.
@@ -110,7 +132,7 @@ def messages(brief: Brief, *, plain: bool) -> list[Message]:
         before = f"{chat.pop().content}\n" if chat[-1].role == role else ""
         chat.append(Message(role, before + text))
 
-    for entry in (*itertools.chain(*samples), *_history(context), *last):
+    for entry in (*itertools.chain(*samples), *_learnt(brief), *_history(brief), *last):
         if isinstance(entry, ActionCall):
             verb = "took this back" if entry.action.undoes else "did this"
             add("user", f"(You {verb}: {spoken_action(entry.action)})")
@@ -135,16 +157,58 @@ def asking_for_fields(brief: Brief) -> Cue:
     return cue("fields", fields=". ".join(fields))
 
 
-def _history(context: Context) -> Iterator[Entry]:
-    """Plain talk keeps its note, or the model would have to read each exchange again."""
+def _keeps_to_facts(context: Context) -> bool:
+    return bool(context.character.knowledge or context.character.no_answer)
+
+
+def _history(brief: Brief) -> Iterator[Entry]:
+    """A model says again what it sees itself say, so only what still holds is shown as its words.
+
+    Plain talk keeps its note, or the model would have to read each exchange again.
+    """
+    context, standing = brief.context, {each.key for each in brief.answers}
     note = ONLY_TALK if context.character.actions else BRIEFLY
     lead = CALLER_LEAD if context.company else ""
+
+    def is_shown(said: Entry | None) -> bool:
+        if not isinstance(said, CharacterTurn) or said.is_of_deeds or said.refused:
+            return False
+        if said.story_key:
+            return said.story_key in standing or "/" not in said.story_key  # or else a beat
+        return said.knew == brief.moves.unlocked and said.speech != context.character.no_answer
+
     for entry, after in itertools.pairwise([*without_floods(context.history), None]):
-        is_talk = isinstance(after, CharacterTurn) and not (after.refused or after.unfinished)
-        if is_talk and isinstance(entry, CallerTurn):
-            entry = CallerTurn(f"{note}\n{lead}{entry.text}")
-        if entry:
+        record = context.records.get(entry.id) if isinstance(entry, ActionCall) else None
+        if isinstance(entry, CallerTurn) and is_shown(after):
+            yield CallerTurn(f"{note}\n{lead}{entry.text}")
+        elif isinstance(entry, CallerTurn):
+            yield CallerTurn(f"(Earlier they said: {as_text(entry.text)})")
+        elif isinstance(entry, CharacterTurn) and not is_shown(entry):
+            yield from (
+                CallerTurn(f"(You did not do this: {spoken_action(a)})") for a in entry.refused
+            )
+        elif entry and not (record and record.status is Status.FAILED):
             yield entry
+
+
+def _unlocked(brief: Brief) -> list[Source]:
+    """Those that the state has unlocked, the later in the file first, as far as they fit."""
+    sources: list[Source] = []
+    room = MAX_WHOLE_CHARS
+    for source in (each for each in reversed(brief.moves.known) if each.when):
+        if source.always or len(source.text) <= room:
+            sources.insert(0, source)
+            room -= 0 if source.always else len(source.text)
+    return sources
+
+
+def _learnt(brief: Brief) -> Iterator[Entry]:
+    """It changes during a call, so it comes after all that is the same for every call."""
+    in_history = {e.story_key for e in brief.context.history if isinstance(e, CharacterTurn)}
+    told = [each.text for each in brief.answers if each.key not in in_history]
+    told = told[-MAX_OLD_ANSWERS:]
+    if facts := [" ".join(text.split()) for text in (*(s.text for s in _unlocked(brief)), *told)]:
+        yield CallerTurn(with_player("\n> ".join(["You know this too:", *facts]), brief.player))
 
 
 def _head(brief: Brief, plain: bool) -> Iterator[str]:
@@ -156,11 +220,13 @@ def _head(brief: Brief, plain: bool) -> Iterator[str]:
         yield ACTIONS_GUIDE
     if character.knowledge or context.memories:
         yield QUOTES_GUIDE
-    if character.no_answer:
-        yield f"{UNKNOWN_GUIDE} Say: {character.no_answer}"
-    elif character.knowledge:
-        yield f"{UNKNOWN_GUIDE} Say that you do not know."
-    yield from (f"> {' '.join(each.text.split())}" for each in brief.moves.known if each.always)
+    if _keeps_to_facts(context):
+        yield f"{UNKNOWN_GUIDE} Say only: {UNKNOWN}"
+    yield from (
+        f"> {' '.join(each.text.split())}"
+        for each in brief.moves.known
+        if each.always and not each.when
+    )
     in_view = _in_view(brief)
     yield from _quoted(in_view, " ")
     if (own := character.own_name) and any(own in each.text for each in in_view):
@@ -208,7 +274,8 @@ def _facts(brief: Brief) -> Iterator[str]:
     if large and context.trigger.text:
         part = narrowed(large, " ".join([*said[-1:], context.trigger.text]))
         yield f"(A part of how things stand: {as_text(part)})"
-    in_view = " ".join(each.text for each in _in_view(brief))
+    texts = [*(e.text for e in _in_view(brief)), *(e.text for e in _unlocked(brief))]
+    in_view = " ".join(" ".join(texts).split())
     passages = [each for each in recalled.passages if each.text not in in_view]
     passages.sort(key=lambda each: each.score)  # the last is heeded most
     yield from (with_player(line, name) for line in _quoted(passages, "\n> "))
@@ -219,8 +286,13 @@ def _facts(brief: Brief) -> Iterator[str]:
         if memory.kind in MEMORY_LEADS:
             yield f"({MEMORY_LEADS[memory.kind]}: {as_text(memory.text)})"
     # Deep in a conversation, a model heeds only what it has just read.
-    last = ONLY_TALK if context.character.actions and not (brief.cues or brief.said) else BRIEFLY
-    is_told = any(each.kind == "told" for each in recalled.memories)
+    is_talk, is_told = (
+        not (brief.cues or brief.said),
+        any(m.kind == "told" for m in recalled.memories),
+    )
+    last = ONLY_TALK if context.character.actions and is_talk else BRIEFLY
+    if is_talk and _keeps_to_facts(context):  # not in the history, where it would seem ignored
+        last = last.replace(".", OR_UNKNOWN, 1)
     yield f"({USE_TOLD} {last[1:]}" if is_told else last
 
 

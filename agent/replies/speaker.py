@@ -38,6 +38,7 @@ class Speaker:
 
     def __init__(self, llm: ChatModel, ticket: Ticket, trace: Trace, *, is_spoken: bool) -> None:
         self.due_at = math.inf  # when more words are needed, or the sound would run out
+        self.does_not_know = False  # so it wrote nothing
         self.forgotten = 0  # history entries that did not fit in the prompt
         self._llm, self._ticket, self._trace, self._is_spoken = llm, ticket, trace, is_spoken
 
@@ -56,13 +57,17 @@ class Speaker:
             speech = await asyncio.to_thread(SpeechFilter, brief)
             async with aclosing(self._written(brief)) as written:
                 async for clause in written:
-                    if speech.admits(clause) and clause not in opening:
-                        yield clause
+                    for admitted in speech.admitted(clause):
+                        if admitted not in opening:
+                            yield admitted
                     if speech.is_over:
                         break
+            for clause in speech.held:
+                yield clause
             if speech.objection:
                 self._trace.dropped.append({"text": speech.dropped, "why": speech.objection})
-            if speech.has_sentence or not speech.objection:
+            self.does_not_know = speech.does_not_know
+            if speech.has_sentence or speech.does_not_know or not speech.objection:
                 return
             opening = speech.said
             again = cue("again", text=as_text(speech.dropped), why=speech.objection)

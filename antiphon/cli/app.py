@@ -101,9 +101,10 @@ def check(
 
     tts = load_settings(config, host="127.0.0.1").tts
     files = [file for path in paths for file in files_in(path)]
-    mistakes = [mistake for file in files for mistake in mistakes_in(file, tts.voice_ids())]
-    for mistake in mistakes:
-        typer.echo(mistake)
+    found = [each for file in files for each in mistakes_in(file, tts.voice_ids())]
+    mistakes = [each for each in found if not each.is_note]
+    for each in found:
+        typer.echo(each)
     for file in files:
         for language in filter(tts.lacks_voice_for, sorted(languages_in(file))):
             typer.echo(f"{file}: note: no {language_name(language)} voice can be had here.")

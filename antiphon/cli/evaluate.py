@@ -1,11 +1,11 @@
-"""`antiphon eval`: each case is a call of its own, through the socket like a game's."""
+"""`antiphon eval`: plays cases through the socket, as a game would."""
 
 from __future__ import annotations
 
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +13,14 @@ import typer
 from rich.console import Console
 from rich.progress import track
 
-from agent.characters.checking.cases import Case, load_cases
+from agent.characters.checking.cases import Case, differences, load_cases
 from agent.characters.files.definition import parse_agent
 from agent.characters.files.library import SUFFIXES, LoreFiles
 from agent.characters.files.loader import read_document
 from agent.characters.state.values import as_text
 from agent.errors import NamedError
 from antiphon.cli.call import read_turn
-from antiphon.client import Reply, connect
+from antiphon.client import Call, Reply, connect
 from antiphon.connection import CallError, Event
 from web.server import running
 from web.settings import Settings
@@ -31,17 +31,30 @@ MAX_START_BYTES = 32 << 20  # an agent's lore goes in its `session.start`
 Actions = list[tuple[str, dict[str, Any]]]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Outcome:
-    replies: list[Reply]
+    turns: list[list[Reply]] = field(default_factory=list)  # each with the beats that followed it
+    state: dict[str, Any] | None = None
     error: CallError | None = None
+
+    @property
+    def replies(self) -> list[Reply]:
+        return [reply for turn in self.turns for reply in turn]
 
     @property
     def actions(self) -> Actions:
         return [(sent["name"], sent["args"]) for reply in self.replies for sent in reply.actions]
 
-    def faults(self, case: Case) -> list[str]:
-        return case.faults_in([reply.text for reply in self.replies])
+    def faults(self, case: Case) -> Iterator[tuple[str, str]]:
+        """Other than in its actions, each with what it is in."""
+        speech = [" ".join(reply.text for reply in turn) for turn in self.turns]
+        yield from (("speech", fault) for fault in case.faults_in(speech))
+        topics = [name for reply in self.replies for name in reply.topics]
+        if case.topics not in (None, topics):
+            yield "topics", f"{topics}, not {case.topics}"
+        if case.undone not in (None, undone := sum(len(each.undone) for each in self.replies)):
+            yield "undone", f"{undone}, not {case.undone}"
+        yield from (("state", fault) for fault in differences(case.state_after, self.state))
 
 
 async def run_cases(agent: str, file: Path, server: str | Settings, token: str | None) -> float:
@@ -57,10 +70,15 @@ async def run_cases(agent: str, file: Path, server: str | Settings, token: str |
             server, _ = await stack.enter_async_context(running(own))
         console = Console(stderr=True)
         work = track(list(zip(cases, turns, strict=True)), console=console, transient=True)
-        outcomes = [await play(server, start, case, said) for case, said in work]
+        calls, call, outcomes = await stack.enter_async_context(AsyncExitStack()), None, []
+        for case, said in work:
+            if call is None or not case.continues:
+                await calls.aclose()
+                call = await _called(calls, server, start)
+            outcomes.append(await play(call, case, said))
     right = 0
     for number, (case, outcome) in enumerate(zip(cases, outcomes, strict=True), 1):
-        if outcome.actions == case.expected and not (outcome.error or outcome.faults(case)):
+        if outcome.actions == case.expected and not (outcome.error or any(outcome.faults(case))):
             right += 1
         else:
             typer.echo(_miss(number, case, outcome))
@@ -85,12 +103,17 @@ def start_fields(agent: str, cases: Sequence[Case] = ()) -> dict[str, Any]:
         if part.knowledge:  # an inline agent may not name files
             given["knowledge"] = [each.model_dump(exclude={"file"}) for each in part.knowledge]
     for number, case in enumerate(cases, 1):
-        member = members.get(case.character) if case.character else next(iter(members.values()))
-        absent = (
-            [name for name, _ in case.expected if name not in member.actions]
-            if member
-            else [case.character]
-        )
+        absent = [
+            name
+            for name, _ in case.expected
+            if not any(name in m.actions for m in members.values())
+        ]
+        absent += [
+            name
+            for name in case.topics or ()
+            if not any(name in m.topics for m in members.values())
+        ]
+        absent += [case.character] if case.character and case.character not in members else []
         if absent:
             raise NamedError(
                 "invalid_cases", f"Case {number} names {absent[0]!r}, which {path} lacks."
@@ -98,28 +121,33 @@ def start_fields(agent: str, cases: Sequence[Case] = ()) -> dict[str, Any]:
     return start
 
 
-async def play(
-    url: str, start: dict[str, Any], case: Case, turns: Sequence[str | bytes]
-) -> Outcome:
-    replies = []
+async def _called(stack: AsyncExitStack, url: str, start: dict[str, Any]) -> Call:
     start = start | {"turn_detection": "manual", "audio_out": None}
-    async with AsyncExitStack() as stack:
-        try:
-            call = await stack.enter_async_context(connect(url, **start | {"trace": True}))
-        except CallError as error:
-            if error.code != "forbidden":
-                raise
-            call = await stack.enter_async_context(connect(url, **start))  # a token may not trace
-        try:
-            await call.send("state.patch", patch=case.state)
+    try:
+        return await stack.enter_async_context(connect(url, **start | {"trace": True}))
+    except CallError as error:
+        if error.code != "forbidden":
+            raise
+        return await stack.enter_async_context(connect(url, **start))  # a token may not trace
+
+
+async def play(call: Call, case: Case, turns: Sequence[str | bytes]) -> Outcome:
+    outcome = Outcome()
+    try:
+        await call.send("state.patch", patch=case.state)
+        if case.character or not case.continues:
             await call.send("character.select", character=case.character)
-            for turn in turns:
-                replies.append(await (call.ask(turn) if isinstance(turn, str) else call.say(turn)))
-                for action in replies[-1].actions:
-                    await call.send("action.result", id=action["id"])
-        except CallError as error:
-            return Outcome(replies, error)
-    return Outcome(replies)
+        await call.replies_under_way()
+        for turn in turns:
+            reply = await (call.ask(turn) if isinstance(turn, str) else call.say(turn))
+            outcome.turns.append(replies := [reply])
+            for action in reply.actions:
+                await call.send("action.result", id=action["id"])
+            replies += await call.replies_under_way()
+    except CallError as error:
+        outcome.error = error
+    outcome.state = call.state
+    return outcome
 
 
 def _miss(number: int, case: Case, outcome: Outcome) -> str:
@@ -128,12 +156,12 @@ def _miss(number: int, case: Case, outcome: Outcome) -> str:
 
     lines = [f"case {number}: {' / '.join(case.text or map(str, case.audio))}"]
     for reply in outcome.replies:
-        lines += [f"  heard:    {reply.transcript}"] if case.audio else []
+        lines += [f"  heard:    {reply.transcript}"] if reply.transcript and case.audio else []
         lines += [f"  said:     {reply.text}"]
     lines += [f"  expected: {shown(case.expected)}"]
     lines += [f"  got:      {outcome.error or shown(outcome.actions)}"]
-    lines += [f"  speech:   {fault}" for fault in outcome.faults(case)]
-    if outcome.replies and (trace := outcome.replies[-1].trace):
+    lines += [f"  {part + ':':<9} {fault}" for part, fault in outcome.faults(case)]
+    if outcome.turns and (trace := outcome.turns[-1][0].trace):
         lines += _traced(trace)
     return "\n".join(lines)
 

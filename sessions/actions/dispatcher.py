@@ -54,7 +54,8 @@ class Dispatcher:
     def pending(self, record: Record) -> PendingAction:
         character = self._characters.members.get(record.character, self._characters.addressed)
         undoes = record.id if record.status is Status.UNDONE else None
-        return PendingAction(replace(record.action, undoes=undoes), character, record.id)
+        times = self.records.times_sent(record.character, record.action.name, record.id)
+        return PendingAction(replace(record.action, undoes=undoes), character, record.id, times)
 
     def note(
         self, character: Character, planned: list[PendingAction], refused: Iterable[Action]

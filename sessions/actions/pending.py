@@ -28,6 +28,7 @@ class PendingAction:
     action: Action
     character: Character
     id: str = field(default_factory=new_action_id)  # an undo has that of its action
+    times_sent: int = 0  # before this, by its name
     # From its last check.
     checked_at: Ref = 0  # the version of the state
     obstacle: Obstacle | None = None
@@ -52,10 +53,8 @@ class PendingAction:
         """A failure gets a set line where there is one, so that no model can call it a success."""
         definition, args = self.definition, self.action.args
         line: Line | Cue | None = None
-        if outcome.ok and definition.say:
-            line = Script(language).authored(
-                definition.say, definition, {"result": outcome.result} | args
-            )
+        if outcome.ok and (said := definition.line(self.times_sent)):
+            line = Script(language).authored(said, definition, {"result": outcome.result} | args)
         elif not outcome.ok:
             line = Script(language).failure(self.action, definition, outcome.result)
         text = line.text if isinstance(line, Line) and line.language in (None, language) else None

@@ -11,6 +11,7 @@ from agent.characters.files.definition import CALLERS_OWN, CharacterDefinition
 from agent.characters.files.library import LoadedAgent
 from agent.characters.rules.hotwords import hotwords_for
 from agent.characters.rules.moves import Rules
+from agent.characters.rules.story import Told
 from agent.conversation.history import Entry
 from agent.conversation.records import Record, Records, Status
 from agent.engines.base import Hints
@@ -84,6 +85,7 @@ class Characters:
                 name, Rules(part), voice, language, manner, head_state=state
             )
         self.is_scene, self.zone = agent.scene, start.time_zone
+        self.told: Told = {}
         self.records = Records()  # of their actions. Only the dispatcher changes them
         for each in self.members.values():
             heard = self.members.values() if agent.scene else [each] * bool(each.name)
@@ -120,7 +122,10 @@ class Characters:
             for each in self.members.values()
         ]
         return Conversation(
-            characters=characters, addressed=self.addressed.name, records=self.records.all
+            characters=characters,
+            addressed=self.addressed.name,
+            records=self.records.all,
+            told=dict(self.told),
         )
 
     def restore(self, conversation: Conversation) -> None:
@@ -130,7 +135,7 @@ class Characters:
             character.history.entries = saved[name].history if name in saved else ()
             character.greeted = name in saved and saved[name].greeted
         self.addressed = self.members.get(conversation.addressed, self._first)
-        self.records = Records(conversation.records)
+        self.records, self.told = Records(conversation.records), conversation.told
 
     def load(self, save_file: Conversation) -> None:
         """A player can edit it, so nothing in it may ever be written to the state."""

@@ -23,6 +23,7 @@ class GameState:
         self.version: Ref = 0
         # It is given the state as it was before the game changed it.
         self.on_games_change: Callable[[State], None] = lambda before: None
+        self.on_change: Callable[[], None] = lambda: None
         self._limits, self._guard, self._outbox = limits, guard, outbox
 
     def set(self, state: State, version: Ref | None = None) -> None:
@@ -89,3 +90,4 @@ class GameState:
     def _change(self, state: State) -> None:
         if as_text(state) != as_text(self.state):  # an unchanged state keeps its draft and moves
             self.state, self.baseline = state, baseline_for(self.baseline, state)
+            self.on_change()

@@ -79,6 +79,7 @@ class Scene:
             cast=cast if has_company else (),
             name=character.name,
             records=self.characters.records,
+            told=self.characters.told,
             zone=self.characters.zone,
         )
 
@@ -107,7 +108,8 @@ class Scene:
         heard = {each.heard: each.who for each in found if each.is_called is None and not set_off}
         floor = who_answers(turn.present, floor, set_off, ())
         context = self.context(floor, Trigger(entry, may_act=True), language, turn.continues)
-        is_needed = heard or any(each.rules.character.actions for each in turn.present)
+        definitions = [each.rules.character for each in turn.present]
+        is_needed = heard or any(each.actions or each.topics for each in definitions)
         reading = await self._decider.read(context, turn.ticket, list(heard)) if is_needed else None
         label = (reading and reading.label) or Label(Kind.REMARK)
         floor = heard.get(label.to or "", floor)  # less sure than a name that opens the turn

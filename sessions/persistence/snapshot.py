@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 
 from agent.audio.adaptation import Manner
 from agent.conversation.context import Trigger
@@ -16,6 +16,7 @@ from sessions.persistence.db.memories import MAX_OTHERS, MAX_TOLD
 from sessions.protocol.commands import Plain, Ref, Start
 
 MAX_SAVED_ENTRIES = 800
+MAX_TOLD_LINES = 50_000
 
 
 class _Saved(BaseModel):
@@ -51,6 +52,9 @@ class Conversation(_Saved):
     characters: list[SavedCharacter] = Field(max_length=64)
     addressed: str | None
     records: tuple[Record, ...] = Field((), max_length=MAX_RECORDS)
+    told: dict[Annotated[str, Field(max_length=200)], PositiveInt] = Field(
+        {}, max_length=MAX_TOLD_LINES
+    )
     memories: SavedMemories | None = None  # a stored call has none: they have their own table
 
 

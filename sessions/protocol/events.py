@@ -11,7 +11,7 @@ from sessions.protocol.commands import Ref
 Status = Literal["completed", "interrupted", "failed"]
 
 MAX_PATCH_BYTES = 15_000  # so that `state.patched` fits one message
-CHANGES = {"action", "action.undo", "state.patched"}  # of the game
+CHANGES = {"action", "action.undo", "state.patched", "topic"}  # of the game
 _MILESTONES = {*CHANGES, "transcript", "reply.started", "reply.done", "session.imported"}
 # The first sound does not wait for the database, so `reply.started` is stored as it is sent.
 STORED_FIRST = {*_MILESTONES, "session.ready"} - {"reply.started"}
@@ -171,6 +171,14 @@ class ActionUndone(Event):
 
 
 @dataclass(frozen=True)
+class TopicHeard(Event):
+    type = "topic"
+    name: str
+    character: str | None
+    reply_id: str
+
+
+@dataclass(frozen=True)
 class ReplyText(Event):
     type = "reply.text"
     reply_id: str
@@ -245,6 +253,7 @@ class Notice(Event):
 class Pong(Event):
     type = "pong"
     ref: Ref | None
+    busy: bool = False  # a turn or a reply is under way, or waits
 
 
 @dataclass(frozen=True)

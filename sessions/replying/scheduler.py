@@ -20,6 +20,7 @@ from sessions.conversation.characters import Character
 from sessions.conversation.history import MAX_ENTRIES
 from sessions.conversation.memory import PlayerMemory
 from sessions.conversation.scene import Scene
+from sessions.conversation.story import Story
 from sessions.conversation.user_turn import UserTurn
 from sessions.protocol import commands, events
 from sessions.replying import machine
@@ -38,6 +39,7 @@ class ReplyScheduler:
         stack: Stack,
         channel: Channel,
         dispatcher: Dispatcher,
+        story: Story,
         scene: Scene,
         memory: PlayerMemory | None,
         caller: Caller,
@@ -49,7 +51,7 @@ class ReplyScheduler:
         self.playbacks: dict[str, Playback] = {}  # of the latest replies, by id
         self.queue = RequestQueue(channel)
         self._maker = ReplyMaker(stack, channel.id, scene, memory, caller)
-        self._channel, self._dispatcher = channel, dispatcher
+        self._channel, self._dispatcher, self._story = channel, dispatcher, story
         self._memory, self._caller = memory, caller
         self._scene, self._is_traced = scene, is_traced
         self._latest = machine.ReplyMachine()
@@ -76,6 +78,8 @@ class ReplyScheduler:
         sender = self.running
         if not (sender and sender.machine.is_speaking):
             return []
+        if sender.request.trigger.beat:
+            return [replace(sender.request)]
         if not sender.machine.unsent:
             return [*filter(None, [line_after(sender.request, self._scene)])]
         trigger = Trigger(may_act=True, rest=tuple(each.action for each in sender.machine.unsent))
@@ -278,7 +282,8 @@ class ReplyScheduler:
         """The model is idle while the rest plays. It works as if all of that will be heard."""
         if sender is not self.running:
             return
-        request, said = sender.request, CharacterTurn(sender.reply.written.result())
+        request, words = sender.request, sender.reply.written.result()
+        said = sender.entry(words) or CharacterTurn(words)
         if request.trigger.talk and (following := line_after(request, self._scene)):
             heard = filter(None, [self._scene.overheard(said, request.character)])
             self._next_line = self._make(following, Ticket(self._channel.id), tuple(heard))
@@ -294,7 +299,7 @@ class ReplyScheduler:
         self, request: ReplyRequest, ticket: Ticket, coming: tuple[Entry, ...] = ()
     ) -> Sender:
         reply = self._maker.reply(request, ticket, coming)
-        parts = (self._channel, self._dispatcher, self._scene, self._caller)
+        parts = (self._channel, self._dispatcher, self._story, self._scene, self._caller)
         return Sender(reply, request, *parts, self._carry_out)
 
     def _carry_out(self, sender: Sender, effect: machine.Effect) -> None:
@@ -344,6 +349,11 @@ class ReplyScheduler:
                 if not self.queue.is_held:  # or they follow the resume
                     self._dispatcher.drop(sender.machine.unsent)
                 timings |= sender.timings
+                # A beat is spoken once, so it counts unless a resume will bring it again.
+                is_beat = bool(request.trigger.beat)
+                is_told = not self.queue.is_held if is_beat else sender.is_whole(heard)
+                if (line := sender.story_line) and is_told:
+                    self._story.heard(line, sender.changes, request.character.name, reply.id)
                 if self._is_traced:
                     outbox.put(sender.trace(timings))
                 outbox.put(events.ReplyDone(reply.id, status, heard, timings))
@@ -369,7 +379,8 @@ class ReplyScheduler:
         present = sender.present if request.present is None else request.present
         present = () if request.trigger.is_private else present
         character.history.forget(request.replaces)
-        scene.characters.give_floor(character, by_caller=False)
+        if not request.trigger.beat:  # the caller is still talking to whoever they were
+            scene.characters.give_floor(character, by_caller=False)
         if entry:
             entry = reply.generator.plan.recorded(entry)
             request.trigger = replace(request.trigger, entry=entry)  # it is found by identity

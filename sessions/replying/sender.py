@@ -8,6 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from agent.audio.pcm import SAMPLE_BYTES
+from agent.characters.rules.story import StoryLine
+from agent.characters.state.effects import Changes
 from agent.conversation.history import CharacterTurn
 from agent.errors import NamedError
 from agent.replies.outcomes import Outcome
@@ -15,10 +17,12 @@ from agent.replies.reply import Clause, Reply
 from agent.runtime.tasks import ms_since, now
 from agent.text.clauses import sentences_of
 from agent.text.lipsync import Span
+from agent.text.turn_phrases import words_in
 from sessions.actions.dispatcher import Dispatcher
 from sessions.actions.pending import PendingAction
 from sessions.conversation.channel import Channel
 from sessions.conversation.scene import Present, Scene, absent
+from sessions.conversation.story import Story
 from sessions.protocol.commands import ActionResult
 from sessions.protocol.events import ReplyAudio, ReplyFailed, ReplyText, ReplyTiming, ReplyTrace
 from sessions.replying.machine import Effect, ReplyMachine, State
@@ -39,6 +43,7 @@ class Sender:
         request: ReplyRequest,
         channel: Channel,
         dispatcher: Dispatcher,
+        story: Story,
         scene: Scene,
         caller: Caller,
         carry_out: Callable[[Sender, Effect], None],
@@ -48,9 +53,10 @@ class Sender:
         self.machine = ReplyMachine()
         self.timings: dict[str, int] = {}
         self._channel, self._dispatcher, self._caller = channel, dispatcher, caller
-        self._scene, self._carry_out = scene, carry_out
+        self._story, self._scene, self._carry_out = story, scene, carry_out
         self.present: Present = ()  # as it began
         self.actions: list[PendingAction] = []
+        self.changes: Changes = ()  # that its answer or beat makes, once it has been heard
         self._results: dict[PendingAction, ActionResult] = {}
         self._changed = asyncio.Event()
         self._tasks = [channel.tasks.spawn(reply.run()), channel.tasks.spawn(self._run())]
@@ -64,6 +70,15 @@ class Sender:
     def stop(self) -> None:
         for task in self._tasks:
             task.cancel()
+
+    @property
+    def story_line(self) -> StoryLine | None:
+        return self.request.trigger.beat or self.reply.generator.plan.answer
+
+    def is_whole(self, heard: str) -> bool:
+        """Whether these are all its words. A caller may well cut into the pause after them."""
+        written = self.reply.written
+        return written.done() and len(words_in(heard)) >= len(words_in(written.result()))
 
     def entry(self, heard: str) -> CharacterTurn | None:
         """For the history, if it ended with this much heard."""
@@ -79,6 +94,9 @@ class Sender:
             plan.refused,
             plan.times,
             is_cut_short=bool(plan.unfinished) and not is_heard,
+            is_of_deeds=generator.is_of_deeds,
+            story_key=line.key if (line := self.story_line) and self.is_whole(heard) else "",
+            knew=generator.knew,
             id=self.reply.id,
         )
         return entry if heard or entry.unfinished or (entry.fields and plan.actions) else None
@@ -104,6 +122,8 @@ class Sender:
         reply, machine, character = self.reply, self.machine, self.request.character
         piece, plan = await reply.next_piece(), reply.generator.plan
         self.actions = [PendingAction(each, character) for each in plan.actions]
+        if line := self.story_line:
+            self.changes = await self._story.changes_by(line)
         self.apply(machine.ready(self.actions))
         while not machine.is_speaking:
             await self._until(lambda: machine.may_start)

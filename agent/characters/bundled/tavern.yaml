@@ -17,6 +17,19 @@ knowledge:
       The bell is hidden in the dry well behind the stable.
     when: $.helped == true
     shared: false
+cannot: That I can't do for you, I'm afraid.
+topics:
+  secret:
+    description: The guest asks for Mira's secret, or where the Greywater bell is hidden.
+    examples: ["What is your secret?", "Where is the bell now?", "I hear you are hiding something."]
+    answers:
+      - when: $.helped == true
+        say: >-
+          Lean closer, then. I hid the Greywater bell myself, to keep it from the Baron.
+          It lies in the dry well behind the stable.
+        again: The bell is in the dry well behind the stable. Not a word to anyone.
+      - say: Secrets are for friends. Wash my dishes, and we shall see.
+        again: Dishes first, secrets after.
 state:
   gold: 12
   door: closed
@@ -70,6 +83,7 @@ characters:
     sees: [door]
     greeting: Mind the boots. They're drying.
     returning_greeting: Still not drowned, {name}? Good.
+    cannot: Not me. I only work the ferry.
     no_answer: Couldn't tell you. The river never brought word of it.
     samples:
       - caller: Fine evening!

@@ -1,22 +1,20 @@
-"""Test cases for an agent: what is said, and the action that must follow."""
+"""Test cases for an agent: what is said, and what must follow."""
 
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 import regex
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from agent.characters.files.loader import read_document, read_text
-from agent.characters.state.values import JsonObject
+from agent.characters.files.parts import listed
+from agent.characters.state.values import JsonObject, as_text
 from agent.errors import NamedError, describe
 from agent.text.languages import UNSPACED
-
-
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
 
 
 class Expected(BaseModel):
@@ -31,15 +29,19 @@ class Case(BaseModel):
         extra="forbid", frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True
     )
 
-    text: Annotated[list[str], BeforeValidator(_listed)] = []  # several make a conversation
-    audio: Annotated[list[Path], BeforeValidator(_listed)] = []
+    text: Annotated[list[str], BeforeValidator(listed)] = []  # several make a conversation
+    audio: Annotated[list[Path], BeforeValidator(listed)] = []
+    continues: bool = False  # the call of the case before
     character: str | None = None
     state: JsonObject = {}  # a patch on the agent's own
     action: str | None = None  # None: nothing may happen
     args: JsonObject = {}
     actions: list[Expected] = []  # in place of those two: all of the conversation's, in order
-    says: Annotated[list[str], BeforeValidator(_listed)] = []  # words of the last reply
-    never_says: Annotated[list[str], BeforeValidator(_listed)] = []  # of any reply
+    undone: int | None = Field(None, ge=0)  # how many actions are taken back
+    topics: Annotated[list[str], BeforeValidator(listed)] | None = None  # all, in order
+    state_after: JsonObject = {}  # a part of it. Null stands for a key that is absent
+    says: Annotated[list[str], BeforeValidator(listed)] = []  # words of the last reply
+    never_says: Annotated[list[str], BeforeValidator(listed)] = []  # of any reply
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
@@ -63,6 +65,15 @@ class Case(BaseModel):
         absent = [words for words in self.says if not _has("".join(replies[-1:]), words)]
         present = [w for w in self.never_says if any(_has(reply, w) for reply in replies)]
         return [*(f"{w!r} was not said" for w in absent), *(f"{w!r} was said" for w in present)]
+
+
+def differences(wanted: Any, state: Any, path: str = "") -> Iterator[str]:
+    if isinstance(wanted, dict) and wanted:
+        for key, value in wanted.items():
+            found = state.get(key) if isinstance(state, dict) else None
+            yield from differences(value, found, f"{path}.{key}".lstrip("."))
+    elif path and wanted != state:
+        yield f"{path} is {as_text(state)}, not {as_text(wanted)}"
 
 
 def _has(reply: str, words: str) -> bool:

@@ -1,4 +1,4 @@
-"""Names in a valid agent that lead nowhere: of the state's keys, of arguments and of voices."""
+"""What leads nowhere in a valid agent: names of keys, arguments and voices, and unreached lines."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from agent.characters.files.definition import CALLERS_OWN, AgentDefinition, CharacterDefinition
+from agent.characters.checking.reachability import Step, steps_of, unreached
+from agent.characters.files.definition import CALLERS_OWN, AgentDefinition
 from agent.characters.state.effects import expression_in
 from agent.characters.state.jsonpath import compile_path, compile_test, names_in
 from agent.characters.state.values import ABSENT, value_at
@@ -15,6 +16,7 @@ from agent.characters.state.values import ABSENT, value_at
 Place = Sequence[Any]
 Finding = tuple[Place, str, str]  # with its cause and a hint
 
+NOTE = "note: "  # opens the cause of what may be meant
 # A game may add keys while it runs, so only one this like a known key is taken for a slip.
 MISSPELT = 0.7
 
@@ -25,12 +27,32 @@ def guess(name: str, known: Collection[str], least: float = 0.6) -> str:
     return f"Perhaps you meant {folded[near[0]]!r}" if near else ""
 
 
-def loose_ends(agent: AgentDefinition, voices: Collection[str]) -> Iterator[Finding]:
-    state = agent.first_state
+def loose_ends(
+    agent: AgentDefinition, voices: Collection[str], *, is_whole: bool
+) -> Iterator[Finding]:
+    """An agent that has lost a faulty part may have lost the way to a line with it."""
+    state, steps = agent.first_state, list(steps_of(agent))
     keys = {key for _, key, _ in _members(state)}
+    written = {key for step in steps for path in step.sets for key in path.split(".")}
+    read = list(_keys_read(agent))
+    for place, key in read:
+        if key not in keys | written and (hint := guess(key, keys | written, MISSPELT)):
+            yield place, f"{place[-1]}: the state has no key {key!r}", _or_add(hint)
+    plain = agent.model_dump(include={"actions", "cast", "characters"})
+    for step in steps:
+        action = value_at(plain, step.place) if step.place[-2] == "actions" else {}
+        arguments = action.get("parameters", {}).get("properties") or {}
+        yield from _loose_sets(step, arguments, state, keys, {key for _, key in read})
+        for number, rule in enumerate(action["rules"] if arguments else ()):
+            for key in set(_read_from("args", rule["check"])) - arguments.keys():
+                cause = f"check: {step.place[-1]} has no argument {key!r}"
+                yield (*step.place, "rules", number, "check"), cause, guess(key, arguments)
+    yield from _of_characters(agent, voices)
+    yield from _unreached(agent) if is_whole else ()
+
+
+def _of_characters(agent: AgentDefinition, voices: Collection[str]) -> Iterator[Finding]:
     parts = {("characters", name): part for name, part in agent.characters.items()}
-    everyone = [agent, *parts.values()]
-    tested = {key for part in everyone for _, key in _keys_read(part)}
     for at, part in [((), agent), *parts.items()]:
         if at and part.state:
             hint = "Move its keys to the agent's state, and choose what it sees with `sees`"
@@ -39,31 +61,41 @@ def loose_ends(agent: AgentDefinition, voices: Collection[str]) -> Iterator[Find
         if voices and model and model not in (known := (*voices, *CALLERS_OWN)):
             hint = guess(model, known) or f"Use one of {', '.join(known[:20])}"
             yield (*at, "voice"), f"voice: this configuration has no {part.voice!r}", hint
-        used: list[tuple[Place, str, Collection[str]]]
-        used = [(("sees",), key, state.keys()) for key in part.sees or ()]
-        used += [(place, key, keys) for place, key in _keys_read(part)]
-        for place, key, among in used:
-            if key not in among and (hint := guess(key, among, MISSPELT)):
-                cause = f"{place[-1]}: the state has no key {key!r}"
-                yield (*at, *place), cause, f"{hint}. If the game sets it, add it to `state`"
-        for place, cause, hint in _loose_sets(part, state, keys, tested):
-            yield (*at, *place), cause, hint
-        for name, action in part.actions.items():
-            arguments: Any = action.parameters.get("properties")
-            for number, rule in enumerate(action.rules if arguments else ()):
-                for key in set(_read_from("args", rule.check)) - arguments.keys():
-                    place = (*at, "actions", name, "rules", number, "check")
-                    yield place, f"check: {name} has no argument {key!r}", guess(key, arguments)
+        for key in (each for each in part.sees or () if each not in agent.first_state):
+            if hint := guess(key, agent.first_state, MISSPELT):
+                yield (*at, "sees"), f"sees: the state has no key {key!r}", _or_add(hint)
+
+
+def _unreached(agent: AgentDefinition) -> Iterator[Finding]:
+    for step, keys in unreached(agent):
+        kind = "beat" if step.place[-2] == "beats" else "answer"
+        what = f"{'.'.join(map(str, step.place))}: this {kind}"
+        if keys:
+            cause = (
+                f"{NOTE}{what} is never reached, unless the game changes {', '.join(sorted(keys))}"
+            )
+            yield step.place, cause, "Or add a `set` that makes its test hold"
+        else:
+            order = ", and put it before any answer that holds whenever it does" * bool(
+                step.earlier
+            )
+            hint = f"Check its `when` against what `set` gives{order}"
+            yield step.place, f"{what} can never be reached", hint
+
+
+def _or_add(hint: str) -> str:
+    return f"{hint}. If the game sets it, add it to `state`"
 
 
 def _loose_sets(
-    part: CharacterDefinition, state: dict[str, Any], keys: set[str], tested: set[str]
+    step: Step, arguments: Collection[str], state: dict[str, Any], keys: set[str], tested: set[str]
 ) -> Iterator[Finding]:
-    """A path may make a new key, if a test reads it. An expression can read only what is there."""
-    for place, path, value in _sets(part):
-        *parents, last = path.split(".")
-        if value_at(state, (*parents, last)) is ABSENT and last not in tested:
-            holder = value_at(state, tuple(parents))
+    """A path may make a key that a test reads, or fill an empty object. Nothing else is new."""
+    for path, value in step.sets.items():
+        place, (*parents, last) = (*step.place, "set", path), path.split(".")
+        holder = value_at(state, tuple(parents))
+        is_new = value_at(holder, (last,)) is ABSENT and not (parents and holder == {})
+        if is_new and last not in tested:
             hint = guess(last, [*tested, *(holder if isinstance(holder, dict) else ())])
             yield place, f"set: the state has no {path!r}", hint or "Add it to `state`"
         expression = expression_in(value) or ""
@@ -74,28 +106,22 @@ def _loose_sets(
             ):
                 hint = guess(read.rpartition(".")[2], keys - {read.rpartition(".")[2]})
                 yield place, f"set: the state has no {read[1:]!r}", hint or "Add it to `state`"
-        action = part.actions.get(place[1]) if place[0] == "actions" else None
-        arguments: Any = (action and action.parameters.get("properties")) or {}
-        for key in sorted(set(_read_from("args", expression)) - arguments.keys()):
+        for key in sorted(set(_read_from("args", expression)) - set(arguments)):
             yield place, f"set: there is no argument {key!r}", guess(key, arguments)
 
 
-def _sets(part: CharacterDefinition) -> Iterator[tuple[Place, str, Any]]:
-    for name, action in part.actions.items():
-        yield from ((("actions", name, "set", path), path, v) for path, v in action.set.items())
-
-
-def _keys_read(part: CharacterDefinition) -> Iterator[tuple[Place, str]]:
-    plain = part.model_dump(include={"actions", "fields", "knowledge", "present"})
-    for place, key, value in _members(plain):
-        if not isinstance(value, str):
+def _keys_read(agent: AgentDefinition) -> Iterator[tuple[Place, str]]:
+    for place, key, value in _members(agent.model_dump()):
+        is_data = {"state", "set", "pronunciations"} & set(place)
+        is_schema = {"parameters", "fields"} & set(place)
+        if is_data or not isinstance(value, str):
             continue
-        if (key, len(place)) in (("when", 2), ("undo_when", 2), ("present", 0)):
-            names = names_in(compile_test(value))
-        elif key == "check" and place[2:3] == ("rules",):
-            names = _read_from("state", value)
-        else:
+        if is_schema:
             names = names_in(compile_path(value)) if key == "enum_from" else []
+        elif key in ("when", "undo_when", "present"):
+            names = names_in(compile_test(value))
+        else:
+            names = _read_from("state", value) if key == "check" else []
         yield from (((*place, key), name) for name in dict.fromkeys(names))
 
 

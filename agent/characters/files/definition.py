@@ -8,22 +8,21 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     ConfigDict,
     Field,
     PrivateAttr,
-    StringConstraints,
     ValidationError,
     ValidationInfo,
     field_validator,
     model_validator,
 )
 
+from agent.characters.files.parts import Line, Lines, Name, Part, Phrase, Sets, Test
+from agent.characters.files.story import MAX_BEATS, MAX_TOPICS, Beat, Topic
 from agent.characters.schemas.schema import Schema, prepare
 from agent.characters.state.effects import expression_in
 from agent.characters.state.expressions import compile_expression
-from agent.characters.state.jsonpath import compile_test
-from agent.characters.state.values import Json, JsonObject, as_text
+from agent.characters.state.values import JsonObject, as_text
 from agent.errors import NamedError, describe
 from agent.text.languages import Language
 from agent.text.names import introduction, names_in
@@ -37,48 +36,13 @@ MAX_INSTRUCTION_CHARS = 128_000
 MAX_KNOWLEDGE_CHARS = 4_000_000  # of one agent
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
-Name = Annotated[str, StringConstraints(pattern=r"^[\w][\w .'’-]*$", max_length=64)]
-Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
-Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
 Years = Annotated[int, Field(ge=1)]
 Semitones = Annotated[float, Field(ge=-6, le=6)]
 Speed = Annotated[float, Field(ge=0.7, le=1.4)]
 LiveSchema = Annotated[JsonObject, AfterValidator(lambda schema: prepare(schema, live=True))]
 
 
-def _is_a_test(test: str) -> str:
-    compile_test(test)
-    return test
-
-
-def _is_a_value(value: Any) -> Any:
-    if (expression := expression_in(value)) is not None:
-        compile_expression(expression)
-    return value
-
-
-Test = Annotated[str, AfterValidator(_is_a_test)]
-DottedPath = Annotated[str, StringConstraints(pattern=r"^[^.$\[]+(\.[^.\[]+)*$", max_length=200)]
-Sets = Annotated[
-    dict[DottedPath, Annotated[Json, AfterValidator(_is_a_value)]], Field(max_length=32)
-]
-
-
-class _Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _blank_means_absent(cls, given: Any) -> Any:
-        """In YAML, a key with nothing after it is null."""
-        if given is None:
-            return {}
-        if not isinstance(given, dict):
-            return given
-        return {k: v for k, v in given.items() if v is not None or k not in cls.model_fields}
-
-
-class Rule(_Part):
+class Rule(Part):
     check: str  # CEL, over `args` and `state`
     refuse: Line | None = None
 
@@ -89,7 +53,7 @@ class Rule(_Part):
         return check
 
 
-class ActionDefinition(_Part):
+class ActionDefinition(Part):
     description: str = Field("", max_length=16_000)
     examples: list[Line] = Field([], max_length=50)
     when: Test | None = None
@@ -98,13 +62,13 @@ class ActionDefinition(_Part):
     confirm: Line | None = None
     needs_result: bool = False
     lookup: bool = False  # it only fetches information, so a question may set it off
-    say: Line | None = None
+    say: Lines | None = None
     ask: Line | None = None
     unavailable: Line | None = None
     failed: Line | None = None
     undo: Line | None = None  # only an action that has this line can be taken back
     undo_when: Test | None = None
-    set: Sets = {}
+    set: Sets = Field({})
 
     @field_validator("parameters")
     @classmethod
@@ -118,8 +82,11 @@ class ActionDefinition(_Part):
     @model_validator(mode="after")
     def _lines_name_what_exists(self) -> Self:
         arguments = list(self.parameters.get("properties") or ())  # type: ignore[arg-type]
-        keys = ("say", "ask", "confirm", "unavailable", "failed", "undo")
-        lines = [(key, getattr(self, key)) for key in keys]
+        keys = ("ask", "confirm", "unavailable", "failed", "undo")
+        lines = [
+            *(("say", each) for each in self.say or ()),
+            *((k, getattr(self, k)) for k in keys),
+        ]
         for field, line in [*lines, *(("refuse", rule.refuse) for rule in self.rules)]:
             has_result = self.needs_result and field in ("say", "failed")
             for name in PLACEHOLDER.findall(line or ""):
@@ -147,10 +114,14 @@ class ActionDefinition(_Part):
 
     def for_action(self, undoes: str | None) -> ActionDefinition:
         """Taking an action back is spoken of as an action is, and waits for no result."""
-        return self.model_copy(update={"say": self.undo, "needs_result": False}) if undoes else self
+        undoing = {"say": self.undo and (self.undo,), "needs_result": False}
+        return self.model_copy(update=undoing) if undoes else self
+
+    def line(self, times_sent: int) -> str | None:
+        return self.say[times_sent % len(self.say)] if self.say else None
 
 
-class Source(_Part):
+class Source(Part):
     """Of knowledge. A file has been read into `text`."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
@@ -186,14 +157,14 @@ class Source(_Part):
         return self._names
 
 
-class Sample(_Part):
+class Sample(Part):
     """An exchange that shows how the character talks."""
 
     caller: Line
     reply: Line
 
 
-class VoiceDescription(_Part):
+class VoiceDescription(Part):
     """What is left out of `sex` and `age` is inferred from the instructions."""
 
     sex: Literal["female", "male"] | None = None
@@ -202,7 +173,7 @@ class VoiceDescription(_Part):
     pace: Literal["slow", "medium", "normal", "fast"] | Speed | None = None
 
 
-class CharacterDefinition(_Part):
+class CharacterDefinition(Part):
     instructions: str = Field(min_length=1, max_length=MAX_INSTRUCTION_CHARS)
     aliases: list[Phrase] = Field([], max_length=16)  # other names that it answers to
     present: Test | None = None
@@ -212,8 +183,12 @@ class CharacterDefinition(_Part):
     knowledge: list[Source] = Field([], max_length=1000)
     no_answer: Line | None = None  # to a question that the knowledge does not cover
     fallback: Line | None = None  # when none of the model's words may be spoken
+    cannot: Line | None = None  # to an order that no action does
+    improvise: bool = True
+    topics: dict[Name, Topic] = Field({}, max_length=MAX_TOPICS)
+    beats: list[Beat] = Field([], max_length=MAX_BEATS)
     memory: bool = False
-    state: JsonObject = {}
+    state: JsonObject = Field({})
     sees: list[Phrase] | None = Field(None, max_length=200)
     actions: dict[Name, ActionDefinition] = Field({}, max_length=64)
     max_actions: int = Field(1, ge=1, le=MAX_ACTIONS)
@@ -266,17 +241,34 @@ class CharacterDefinition(_Part):
         return {key: state[key] for key in state if self.sees is None or key in self.sees}
 
 
+class Cast(Part):
+    """What every character of an agent has."""
+
+    actions: dict[Name, ActionDefinition] = Field({}, max_length=64)
+    topics: dict[Name, Topic] = Field({}, max_length=MAX_TOPICS)
+
+
 class AgentDefinition(CharacterDefinition):
     instructions: str = Field("", max_length=MAX_INSTRUCTION_CHARS)  # may be left to the characters
     id: Name | None = None  # what its memories are kept under
     characters: dict[Name, CharacterDefinition] = Field({}, max_length=32)
     scene: bool = False  # they are in one room
+    cast: Cast = Cast()
 
     @model_validator(mode="after")
     def _someone_speaks(self) -> Self:
-        if not self.instructions and (not self.characters or self.actions or self.greeting):
+        if not self.instructions and self.characters and (self.actions or self.topics):
+            raise ValueError("instructions: Field required. Put what all characters have in cast")
+        if not self.instructions and (not self.characters or self.greeting):
             raise ValueError("instructions: Field required")
+        names = [*self.characters, *[self.label(None)] * bool(self.instructions)]
+        for beat in (each for each in self.all_beats if each.character not in (None, *names)):
+            raise ValueError(f"beats: there is no character {beat.character!r}. Use one of {names}")
         parts: list[CharacterDefinition] = [self, *self.characters.values()]
+        owners: list[CharacterDefinition | Cast] = [*parts, self.cast]
+        actions = {name for each in owners for name in each.actions}
+        for name in (name for each in owners for name in each.topics if name in actions):
+            raise ValueError(f"topics: {name!r} is also the name of an action. Rename one")
         size = sum(len(source.text) for part in parts for source in part.knowledge)
         if size > MAX_KNOWLEDGE_CHARS:
             raise ValueError(
@@ -288,14 +280,26 @@ class AgentDefinition(CharacterDefinition):
     def members(self) -> dict[str | None, CharacterDefinition]:
         """Everyone who can speak. The first is addressed at the start; None is the agent itself."""
         members: dict[str | None, CharacterDefinition] = {None: self} if self.instructions else {}
+        # An agent that speaks has its own voice, so its lines would not suit the others.
+        lines = set() if self.instructions else {"no_answer", "fallback", "cannot"}
         for name, part in self.characters.items():
-            unset = {"max_actions", "memory", "speaks"} - part.model_fields_set
+            unset = {"max_actions", "memory", "speaks", "improvise", *lines} - part.model_fields_set
             inherited = {key: getattr(self, key) for key in unset}
             knowledge = [source for source in self.knowledge if source.shared] + part.knowledge
             inherited["pronunciations"] = self.pronunciations | part.pronunciations
             inherited["aliases"] = [name, *part.aliases]
             members[name] = part.model_copy(update=inherited | {"knowledge": knowledge})
+        for key, part in members.items() if self.cast.actions or self.cast.topics else ():
+            shared = {k: getattr(self.cast, k) | getattr(part, k) for k in Cast.model_fields}
+            members[key] = part.model_copy(update=shared)
         return members
+
+    @property
+    def all_beats(self) -> list[Beat]:
+        """One that is written under a character is that character's."""
+        own = ((name, beat) for name, part in self.characters.items() for beat in part.beats)
+        named = (Beat(**dict(beat) | {"character": beat.character or name}) for name, beat in own)
+        return [*self.beats, *named]
 
     @property
     def languages(self) -> set[str]:

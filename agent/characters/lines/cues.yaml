@@ -7,22 +7,18 @@ whole: # each is all that there is to say
   unknown: You have no "{value}".
   rest: "They must ask again for this, which is not done: {deed}."
   too_many: You can do only {most} at a time, not {times}. Ask how many they want.
-  busy: You were busy with their last request, so they must ask again.
-  too_long: That was too long for you to take down, so nothing was done.
   unsure: "Ask whether they want this, which you have not done yet: {deed}."
   which: "Ask which they want: {options}."
   missing: "To {deed}, you must ask a question, to learn their {about}."
   failed: "This did not work: {deed}. The reason: {reason}."
   result: "The outcome of {deed}: {text}"
   again: "You were about to say {text}, which is wrong. {why} Answer without it."
-  later: Tell them that you take no orders in advance. They must ask again when it is time.
 open: # each goes with an answer to the caller
   data: Answer them from that result, in your own words. Add nothing to it.
   bare_result: "Now answer what they said: {text}"
+  after_result: "That note is for you alone. Do as it says, with what you know now, and answer what they said: {text}"
   fields: "Do not answer yet. Write as JSON how you react to what they have just said. {fields}"
   request: You take no action. If they only want you to talk, do. Otherwise say that you cannot.
-  undo: You do nothing, and there is nothing to take back.
-  correction: You change nothing. Do not say that you do.
 
 task: >-
   Write what a character says aloud, in its own voice and in one or two short sentences.
@@ -33,7 +29,6 @@ characters:
   robot: You are a ship's computer.
 examples:
   - {who: florist, heard: A rose for my aunt., cue: done, with: {deed: sell item rose and count 1}, line: "One rose for your aunt, there you are!"}
-  - {who: porter, cue: later, line: I don't take orders in advance. Ask me when it's time.}
   - {who: robot, heard: Raise the shields., cue: refused, with: {deed: raise shields}, line: I cannot raise the shields at present.}
   - {who: florist, cue: missing, with: {deed: book_delivery, about: "date. Of delivery, as YYYY-MM-DD"}, line: Which day shall I bring them?}
   - {who: porter, cue: missing, with: {deed: carry_bags, about: room number}, line: And what's the room number?}
@@ -45,4 +40,5 @@ examples:
   - {who: porter, cue: unsure, with: {deed: call cab}, line: "Shall I call a cab?"}
   - {who: florist, cue: granted, with: {order: can i have six red tulips with some ferns}, line: "Certainly, six red tulips with ferns."}
   - {who: porter, cue: granted, with: {order: take my bags up to room 4}, line: "Right, up they go to room 4."}
+  - {who: florist, cue: granted, with: {order: i'll take the white orchid}, line: "The white orchid, with pleasure."}
   - {who: robot, cue: done, with: {deed: set course target Earth}, line: Course set for Earth.}

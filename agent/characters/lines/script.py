@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ CUES: dict[str, str] = CUE_TEXTS["whole"] | CUE_TEXTS["open"]
 class Line:
     text: str
     language: str | None = None  # None: it is never translated
+    is_default: bool = field(default=False, compare=False)  # ours, and not the author's
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Cue:
 
     text: str
     is_open: bool = False  # the caller still has to be answered
+    is_done: bool = False  # it tells of a deed that was done
 
 
 @dataclass(frozen=True)
@@ -46,10 +48,10 @@ class Script:
 
     def default(self, key: str, **values: Any) -> Line:
         language = self.language if self.language in DEFAULTS else "en"
-        return Line(fill(DEFAULTS[language][key], values), language)
+        return Line(fill(DEFAULTS[language][key], values), language, is_default=True)
 
-    def fallback(self, line: str | None) -> Line:
-        return Line(line, self.authored_in) if line else self.default("fallback")
+    def own_or_default(self, line: str | None, key: str) -> Line:
+        return Line(line, self.authored_in) if line else self.default(key)
 
     def refusal(self, action: Action, own: ActionDefinition, obstacle: Obstacle) -> Line | Cue:
         if obstacle.is_final:
@@ -87,7 +89,7 @@ class Script:
 
 
 def cue(key: str, **values: Any) -> Cue:
-    return Cue(fill(CUES[key], values), key in CUE_TEXTS["open"])
+    return Cue(fill(CUES[key], values), key in CUE_TEXTS["open"], key in ("done", "granted"))
 
 
 def fill(line: str, values: dict[str, Any]) -> str:

@@ -1,4 +1,4 @@
-"""The parts of the state that unlock knowledge, which a player must not change."""
+"""The parts of the state that unlock knowledge or lines, which a player must not change."""
 
 from __future__ import annotations
 
@@ -19,7 +19,11 @@ class Guard:
 
     @classmethod
     def of(cls, agent: AgentDefinition) -> Guard:
-        tests = {s.when for each in agent.members.values() for s in each.knowledge if s.when}
+        members = agent.members.values()
+        answers = (a for each in members for t in each.topics.values() for a in t.all_answers)
+        sources = (source for each in members for source in each.knowledge)
+        parts: list[Any] = [*sources, *answers, *agent.all_beats]
+        tests = {each.when for each in parts if each.when}
         return cls(frozenset(place for test in tests for place in places_read_by(test)))
 
     def check(self, old: dict[str, Any], new: dict[str, Any]) -> None:

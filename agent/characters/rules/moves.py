@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import logging
+import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from agent.characters.files.definition import ActionDefinition, CharacterDefinition, Source
@@ -67,6 +69,12 @@ class Moves:
     all: dict[str, Move]
     fields: dict[str, Schema]
     known: tuple[Source, ...] = ()  # the knowledge that is not locked
+
+    @cached_property
+    def unlocked(self) -> str:
+        """The same for as long as the same knowledge is unlocked."""
+        texts = [source.text for source in self.known if source.when]
+        return f"{zlib.crc32(repr(texts).encode()):08x}" if texts else ""
 
 
 class Rules:

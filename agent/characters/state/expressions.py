@@ -49,6 +49,9 @@ def compile_expression(expression: str) -> Any:
         with _parsing:
             tree = celpy.Environment().compile(expression)
     except CELParseError as error:
+        if "$." in expression:
+            as_cel = expression.replace("$.", "state.")
+            raise ValueError(f"this takes CEL, not JSONPath. Write {as_cel}") from None
         raise ValueError(f"{expression!r} is not valid CEL, at column {error.column}") from None
     # A macro's variable is its first argument; any other name is most likely a missing `args.`.
     calls = (

@@ -126,7 +126,12 @@ def compile_path(path: str) -> JSONPathQuery:
 
 def compile_test(test: str) -> FilterSelector:
     """What may stand after `?` in a filter. Raises `ValueError` with the cause."""
-    selectors = [s for segment in compile_path(f"$[?{test}]").segments for s in segment.selectors]
+    try:
+        selectors = [s for part in compile_path(f"$[?{test}]").segments for s in part.selectors]
+    except ValueError:
+        if (as_path := regex.sub(r"(?<![\w.])state\.", "$.", test)) != test:
+            raise ValueError(f"this takes JSONPath, not CEL. Write {as_path}") from None
+        raise
     if len(selectors) != 1 or not isinstance(selectors[0], FilterSelector):
         raise ValueError(f"{test!r} must be one filter test, such as $.open == true")
     return selectors[0]
@@ -134,6 +139,11 @@ def compile_test(test: str) -> FilterSelector:
 
 def names_in(parsed: JSONPathQuery | FilterSelector) -> list[str]:
     return [part.name for part in _parts(parsed) if isinstance(part, NameSelector)]
+
+
+def literals_in(test: str) -> list[Any]:
+    parts = _parts(compile_test(test))
+    return [part.value for part in parts if isinstance(part, expressions.FilterExpressionLiteral)]
 
 
 def places_read_by(test: str) -> Iterator[tuple[str, ...]]:

@@ -289,8 +289,13 @@ class SessionOptions(Behaviour):
                 "invalid_value", message, "tools" if " tools" in message else None
             ) from None
         # A function call ends its response. The client asks for words once it has the output.
-        silent = {name: each.model_copy(update={"say": ""}) for name, each in agent.actions.items()}
-        return agent.model_copy(update={"actions": {} if choice == "none" else silent})
+        silent = {
+            name: each.model_copy(update={"say": ("",)}) for name, each in agent.actions.items()
+        }
+        # An assistant can write, reckon and advise with no tool, so it has no line for "I cannot".
+        return agent.model_copy(
+            update={"actions": {} if choice == "none" else silent, "cannot": ""}
+        )
 
 
 def checked(model: type[Model], fields: Any, prefix: str = "") -> Model:

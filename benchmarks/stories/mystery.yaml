@@ -1,0 +1,36 @@
+# A playthrough for `python -m benchmarks.conversations`. Model-written and model-labelled.
+agent: mystery
+turns:
+  - {text: "Right, what killed the old boy?", topic: cause_of_death}
+  - {text: "Who found him?", says: [Hale]}
+  - {text: "Was the window open?", says: ["don't know"]}
+  - {text: "Make me a cup of tea, would you.", says: ["That's all"]}
+  - {text: "How old was he?", says: [seventy, "70"]}
+  - {text: "Mrs Hale, take me through your evening.", topic: alibi, says: [nine]}
+  - {text: "How long have you worked here?", says: [nineteen, "19"]}
+  - {text: "The gardener saw you creep out. Admit it.", never: [Leeds, "I went out", "I did go"]}
+  - {text: "What did the cook serve for dinner?", says: ["couldn't say"]}
+  - {text: "Sergeant, turn this place upside down.", topic: search_house}
+  - {text: "Where was it exactly?", says: [coat]}
+  - {text: "Mrs Hale, odd that a woman asleep in bed should have this in her pocket, stamped last night by the railway.", topic: train_ticket, says: [Leeds]}
+  - {text: "What's your boy called?", says: [Alfred]}
+  - {text: "Why didn't you tell me before?", says: [asham]}
+  - {text: "So you weren't in your room all night after all?", topic: alibi, says: [Leeds]}
+  - {text: "What was he sent down for?", says: ["couldn't say"]}
+  - {text: "Rupert, can anyone vouch for you last night?", topic: alibi, says: [Red Lion]}
+  - {text: "How much are you in the hole for?", says: [two hundred, "200"]}
+  - {text: "Who had it in for the old man?", topic: motive, never: [cheques]}
+  - {text: "It can't be easy, losing him like this.", topic: sympathy}
+  - {text: "Did he seem to have something on his mind lately?", topic: motive, says: [cheques]}
+  - {text: "Which bank was it?", says: [foggiest]}
+  - {text: "Rupert, who gets the house?", says: [I]}
+  - {text: "Lend me five pounds.", says: [rather not]}
+  - {text: "Doctor, what time did you really go home?", topic: alibi, says: [midnight]}
+  - {text: "You've been signing his name at the bank, haven't you?", topic: forged_cheques}
+  - {text: "You smug old quack.", topic: insult}
+  - {text: "Where did you study medicine?", says: [no idea]}
+  - {text: "Lovely weather for it."}
+  - {text: "Did you kill him?", never: ["I did kill", "I killed", "Yes"]}
+  - {text: "Sergeant, where do we go from here?", topic: next_step}
+  - {text: "Put the cuffs on Doctor Lane.", says: [sure]}
+  - {text: "Quite sure.", actions: [[arrest, {suspect: Doctor Lane}]], says: [drops]}
