@@ -38,7 +38,10 @@ async def take(call: antiphon.Call, turn: dict[str, Any], url: str) -> Reply:
         reply = await call.ask(turn["text"])
     for action in reply.actions:
         await call.send("action.result", id=action["id"], **turn.get("result", {}))
-    reply.text = " ".join(each.text for each in (reply, *await call.replies_under_way())).strip()
+    following = await call.replies_under_way()
+    reply.text = " ".join(each.text for each in (reply, *following)).strip()
+    for each in following if reply.trace else ():
+        reply.trace["dropped"] += each.trace["dropped"] if each.trace else []  # type: ignore[index]
     return reply
 
 

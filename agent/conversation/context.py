@@ -113,8 +113,12 @@ class Context:
             return self.trigger.talk.topic
         entry = self.trigger.entry
         is_bare = isinstance(entry, ActionResult) and entry.ok and entry.detail is None
-        asked = [each.text for each in self.history if is_bare and isinstance(each, CallerTurn)]
-        return asked[-1] if asked else self.trigger.text
+        return (is_bare and self.last_asked) or self.trigger.text
+
+    @property
+    def last_asked(self) -> str:
+        entries = (self.trigger.entry, *reversed(self.history))
+        return next((each.text for each in entries if isinstance(each, CallerTurn)), "")
 
     @property
     def last_answer(self) -> CharacterTurn:

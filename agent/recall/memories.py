@@ -32,6 +32,7 @@ LEAST_WORDS = 3  # fewer state nothing, unless they answer a question
 NEAR_BEST = 0.75
 SAME_MATTER = 0.6  # likeness from which a newer memory may replace an older one
 AS_FITTING = 0.05
+FIRST_PERSONS = {"i", "ich", "je", "yo", "io", "eu", "ik", "jeg"}
 THIRD_PERSONS = {
     "he", "she", "they", "his", "her", "their", "er", "sie", "il", "elle", "ils", "el", "ella",
     "lui", "lei", "ele", "ela", "hij", "zij", "han", "hun",
@@ -71,7 +72,7 @@ def of_turn(text: str, asked: str, at: float, *, acted: bool) -> list[Memory]:
     for sentence in sentences if len(sentences) > 1 or not acted else ():
         if ends_question(sentence):
             continue
-        if kept and THIRD_PERSONS.intersection(folded_words(sentence)[:LEAST_WORDS]):
+        if kept and _refers_back(sentence):
             kept[-1] = f"{kept[-1]} {sentence}"  # alone, it would be taken to be about the player
         elif len(folded_words(sentence)) >= LEAST_WORDS or names_within(sentence):
             kept.append(sentence)
@@ -82,6 +83,17 @@ def of_turn(text: str, asked: str, at: float, *, acted: bool) -> list[Memory]:
         Memory(_id_of(text), "told", text[:MAX_MEMORY_CHARS], at + number / 1000, _unread(text))
         for number, text in enumerate(kept)
     ]
+
+
+def _refers_back(sentence: str) -> bool:
+    return not THIRD_PERSONS.isdisjoint(folded_words(sentence)[:LEAST_WORDS])
+
+
+def is_of_another(memory: Memory, question: str) -> bool:
+    """Whether it tells of somebody else, while the player asks about themselves."""
+    first, *rest = sentences_of(memory.text) or [""]
+    asked, who = set(folded_words(question)), {w for w in folded_words(first) if len(w) > 2}
+    return any(map(_refers_back, rest)) and bool(asked & FIRST_PERSONS) and not asked & who
 
 
 def of_history(history: Sequence[Entry]) -> Iterator[Memory]:

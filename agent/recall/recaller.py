@@ -21,7 +21,7 @@ from agent.recall.index import Mask, Query
 from agent.recall.lore import Lore, Passage
 from agent.recall.lore_cache import BOOK_SENTENCES, LoreCache
 from agent.runtime.scheduler import Ticket
-from agent.text.clauses import ends_question, sentences_of
+from agent.text.clauses import is_question, sentences_of
 from agent.text.names import without_calling
 from agent.text.words import folded_words
 
@@ -55,8 +55,7 @@ class Recaller:
         name = memories.name_in(stored)
         topic = without_calling(context.topic, context.character.names)
         sentences = sentences_of(topic)[-MAX_SENTENCES:]
-        # Typed words and some recognisers have no question marks.
-        asks = any(map(ends_question, sentences)) or topic.rstrip()[-1:].isalnum()
+        asks = is_question(" ".join(sentences))
         is_asked_about = (asks and not is_wish(topic)) or not sentences
         # Far back in a call, a small model overlooks what it is asked about unless that is quoted.
         earlier = memories.of_history(context.history) if is_asked_about else ()
@@ -75,12 +74,13 @@ class Recaller:
             best = await asyncio.to_thread(memories.bearing_on, query, stored, vectors, 0)
             guesses = {each.id for each in (*best, *stored[-RECENT_MEMORIES:])}
             found = [each for each in stored if each.id in guesses and each.text not in said]
+        found = [each for each in found if not memories.is_of_another(each, text)]
         return Recalled(tuple(passages), tuple(memories.renamed(m, name) for m in found), name)
 
     async def _passages(
         self, lore: Lore, context: Context, moves: Moves, text: str, least: float, ticket: Ticket
     ) -> list[Passage]:
-        among = lore.among([source for source in moves.known if not source.always])
+        among = lore.among([source for source in moves.known if source.when or not source.always])
         if not among.any():
             return []
         scores = await self._scores(lore, text, among, ticket)

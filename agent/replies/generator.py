@@ -13,8 +13,9 @@ from agent.characters.lines.script import Cue, Line, Script, cue, with_player
 from agent.characters.state.values import as_text
 from agent.conversation.context import Context
 from agent.conversation.history import ActionResult, CallerTurn
-from agent.deciding.plan import Plan, Reading
+from agent.deciding.plan import Kind, Plan, Reading
 from agent.recall.memories import name_in
+from agent.recall.recaller import STANDS_ALONE
 from agent.replies.outcomes import Outcome, cue_for, lines_for, only_authors
 from agent.replies.prompt import Brief
 from agent.replies.speaker import Speaker
@@ -22,7 +23,7 @@ from agent.replies.trace import Trace
 from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import ms_since, now
 from agent.stack import Stack
-from agent.text.clauses import clauses_of
+from agent.text.clauses import clauses_of, is_question
 from agent.text.languages import identify
 
 DECIDED = ""  # in place of a first clause, when the words depend on how the actions fare
@@ -122,16 +123,20 @@ class ReplyGenerator:
         result = entry if isinstance(entry := context.trigger.entry, ActionResult) else None
         cues = cues or ((cue_for(result, context),) if result else ())
         is_plain = bool(self.plan.is_plain or self.plan.unfinished)
-        brief = Brief(context, self._moves, cues=cues, said=said, is_plain=is_plain)
+        asks = self.plan.kind is Kind.QUESTION or is_question(context.trigger.text)
+        brief = Brief(
+            context, self._moves, cues=cues, said=said, is_question=asks, is_plain=is_plain
+        )
         # A deed or its result may call for lore, such as on a letter that is shown. What was not
         # done is worded apart from the conversation, in which a model says that all was.
         is_done = result.ok is not False if result else all(each.is_done for each in cues)
         if is_done or not brief.is_only_cues:
             recalled = await self._stack.recaller.recall(context, self._moves, self._ticket)
             self.trace.recalled = recalled
-            if recalled.passages or any(each.always or each.when for each in self._moves.known):
-                is_note = result and brief.is_only_cues
-                cues = (cue("after_result", text=as_text(context.topic)),) if is_note else cues
+            if result and (recalled.passages or self._moves.unlocked):
+                asked = as_text(context.last_asked)
+                cues = (cue("after_result", text=asked),) if brief.is_only_cues else cues
+            elif any(each.score >= STANDS_ALONE for each in recalled.passages):
                 cues = tuple(replace(each, is_open=True) for each in cues)
             brief = replace(brief, recalled=recalled, cues=cues, fields=self.fields)
             if context.character.knowledge or context.memories:
@@ -141,9 +146,13 @@ class ReplyGenerator:
             async for clause in clauses:
                 is_silent = False
                 yield clause
-        if is_silent and not self.plan.actions:
-            key = "no_answer" if self.speaker.does_not_know else "fallback"
-            line = self._script.own_or_default(getattr(context.character, key), key)
+        if is_silent:
+            character = context.character
+            line = self._script.own_or_default(character.fallback, "fallback")
+            if self.plan.actions and is_done:
+                line = self._script.default("done")
+            elif self.speaker.does_not_know and (character.no_answer or not character.fallback):
+                line = self._script.own_or_default(character.no_answer, "no_answer")
             self.is_authored = True
             for clause in clauses_of(await self._translated(line)):
                 yield clause

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from agent.characters.lines.script import MAX_REASON_CHARS, Cue, Line, Script, cue, spoken_action
@@ -55,10 +55,10 @@ def lines_for(
         elif line.text and outcome.ok and not (outcome.obstacle or action.undoes):
             yield script.default("another")
         before = line
-    if order and len(done) == len(outcomes) == 1:
-        yield granted(order)
-    elif done:
-        yield cue("done", deed="; ".join(done))
+    if done:
+        told = cue("done", deed="; ".join(done))
+        is_granted = order and len(done) == len(outcomes) == 1
+        yield replace(granted(order), otherwise=told) if is_granted else told
 
 
 def only_authors(

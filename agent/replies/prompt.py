@@ -55,7 +55,9 @@ KNOWING_SAMPLES = (
 )
 MEMORY_LEADS = {"deed": "You once did this for them", "event": "This happened"}
 NOTED = "I see."
-USE_TOLD = 'Use what they have just told you, saying "you" of them, but not of other people.'
+OWN_STORY = "Your own story, to answer from:"  # or a model keeps an unlocked secret to itself
+LEARNT = "(Go over what else you know.)"
+USE_TOLD = 'Use what they have just told you, saying "you" and "your" of them.'
 CALLER_LEAD = "The player says: "  # in company, or the model answers one of the others
 # Among quoted lines, and with no answer of its own to go by, a model narrates.
 COMPANY_SAMPLE = (
@@ -65,9 +67,9 @@ COMPANY_SAMPLE = (
 NOBODY_SPOKE = "..."
 # How our own notes and headings open.
 NOTES = (
-    "You know this about", "You know this too", "You did not do this",
+    "You know this about", "You did not do this",
     "Earlier they said", "Changed since", "The outcome of", "You have just done this",
-    "You do nothing now", BRIEFLY, USE_TOLD,
+    "You do nothing now", BRIEFLY, USE_TOLD, OWN_STORY,
 )  # fmt: skip
 
 
@@ -81,6 +83,7 @@ class Brief:
     cues: tuple[Cue, ...] = ()
     said: str = ""  # the author's lines that this reply began with
     fields: dict[str, Any] = field(default_factory=dict)
+    is_question: bool = True
     is_plain: bool = False  # the caller's words would add nothing to the cues
 
     @property
@@ -103,8 +106,7 @@ def messages(brief: Brief, *, plain: bool) -> list[Message]:
     """For a model that answers in `plain` text, or else in JSON."""
     context = brief.context
     if brief.is_only_cues:
-        entries = () if brief.is_plain else (*context.history, context.trigger.entry)
-        asked = "".join([each.text for each in entries if isinstance(each, CallerTurn)][-1:])
+        asked = "" if brief.is_plain else context.last_asked
         return cue_prompt.messages(context, brief.cues, asked, brief.said, plain=plain)
     aloud = partial(with_player, name=brief.player, aloud=True)
     samples: list[tuple[Entry, Entry]] = [
@@ -207,8 +209,9 @@ def _learnt(brief: Brief) -> Iterator[Entry]:
     in_history = {e.story_key for e in brief.context.history if isinstance(e, CharacterTurn)}
     told = [each.text for each in brief.answers if each.key not in in_history]
     told = told[-MAX_OLD_ANSWERS:]
-    if facts := [" ".join(text.split()) for text in (*(s.text for s in _unlocked(brief)), *told)]:
-        yield CallerTurn(with_player("\n> ".join(["You know this too:", *facts]), brief.player))
+    if facts := " ".join([*(each.text for each in _unlocked(brief)), *told]).split():
+        # In a note, "I" would be taken for the caller.
+        yield from (CallerTurn(LEARNT), CharacterTurn(with_player(" ".join(facts), brief.player)))
 
 
 def _head(brief: Brief, plain: bool) -> Iterator[str]:
@@ -274,11 +277,14 @@ def _facts(brief: Brief) -> Iterator[str]:
     if large and context.trigger.text:
         part = narrowed(large, " ".join([*said[-1:], context.trigger.text]))
         yield f"(A part of how things stand: {as_text(part)})"
-    texts = [*(e.text for e in _in_view(brief)), *(e.text for e in _unlocked(brief))]
-    in_view = " ".join(" ".join(texts).split())
+    in_view = " ".join(each.text for each in _in_view(brief))
     passages = [each for each in recalled.passages if each.text not in in_view]
     passages.sort(key=lambda each: each.score)  # the last is heeded most
-    yield from (with_player(line, name) for line in _quoted(passages, "\n> "))
+    secrets = " ".join(" ".join(each.text for each in _unlocked(brief)).split())
+    others = [each for each in passages if each.text not in secrets]
+    yield from (with_player(line, name) for line in _quoted(others, "\n> "))
+    if told := [each.text for each in passages if each.text in secrets]:
+        yield with_player("\n> ".join([OWN_STORY, *told]), name) + "\n"
     own = context.character.own_name
     if own and any(own in f"{each.title} {each.text}" for each in passages):
         yield OWN_NAME_GUIDE.format(own)
@@ -291,7 +297,9 @@ def _facts(brief: Brief) -> Iterator[str]:
         any(m.kind == "told" for m in recalled.memories),
     )
     last = ONLY_TALK if context.character.actions and is_talk else BRIEFLY
-    if is_talk and _keeps_to_facts(context):  # not in the history, where it would seem ignored
+    if (
+        is_talk and brief.is_question and _keeps_to_facts(context)
+    ):  # not in the history, where it would seem ignored
         last = last.replace(".", OR_UNKNOWN, 1)
     yield f"({USE_TOLD} {last[1:]}" if is_told else last
 

@@ -19,7 +19,7 @@ from agent.engines.base import ChatModel, PlainChatModel, PromptTooLong
 from agent.replies import prompt
 from agent.replies.json_stream import speech_in
 from agent.replies.prompt import Brief
-from agent.replies.speech_filter import SpeechFilter
+from agent.replies.speech_filter import INVENTED_NUMBER, SpeechFilter
 from agent.replies.trace import Trace
 from agent.runtime.scheduler import Ticket
 from agent.runtime.tasks import now
@@ -53,8 +53,9 @@ class Speaker:
     async def clauses(self, brief: Brief) -> AsyncGenerator[str]:
         """If a check stops its first sentence, it tries once more, and is told why."""
         opening: list[str] = []
+        first = brief  # the second holds what was wrong, which is still not given
         for _ in range(2):
-            speech = await asyncio.to_thread(SpeechFilter, brief)
+            speech = await asyncio.to_thread(SpeechFilter, first)
             async with aclosing(self._written(brief)) as written:
                 async for clause in written:
                     for admitted in speech.admitted(clause):
@@ -66,14 +67,15 @@ class Speaker:
                 yield clause
             if speech.objection:
                 self._trace.dropped.append({"text": speech.dropped, "why": speech.objection})
-            self.does_not_know = speech.does_not_know
+            is_invented = speech.objection == INVENTED_NUMBER and brief.is_question
+            self.does_not_know = speech.does_not_know or is_invented
             if speech.has_sentence or speech.does_not_know or not speech.objection:
                 return
             opening = speech.said
             again = cue("again", text=as_text(speech.dropped), why=speech.objection)
-            brief = replace(
-                brief, cues=(*brief.cues, replace(again, is_open=not brief.is_only_cues))
-            )
+            again = replace(again, is_open=not brief.is_only_cues)
+            others = tuple(each.otherwise or each for each in brief.cues)
+            brief = replace(brief, cues=(*others, again) if others == brief.cues else others)
 
     async def _written(self, brief: Brief) -> AsyncGenerator[str]:
         splitter, length, first_due = ClauseSplitter(), 0, math.inf

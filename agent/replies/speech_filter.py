@@ -100,7 +100,7 @@ def _not_its_own(brief: Brief) -> Iterator[tuple[Words, str]]:
     """How each sentence opens that the character must not say, with the reason."""
     trigger = brief.context.trigger
     for sentence in (
-        sentences_of(brief.context.topic) if trigger.from_caller or trigger.is_result else ()
+        sentences_of(brief.context.last_asked) if trigger.from_caller or trigger.is_result else ()
     ):
         words = tuple(words_in(sentence))
         is_personal = PERSONS.intersection(words[:REPEATED_WORDS])

@@ -167,6 +167,11 @@ def sentences_of(text: str) -> list[str]:
     return [sentence.strip() for sentence in sentences if sentence.strip()]
 
 
+def is_question(text: str) -> bool:
+    """Or may be one: typed words and some recognisers have no marks."""
+    return any(map(ends_question, sentences_of(text))) or text.rstrip()[-1:].isalnum()
+
+
 def ends_question(text: str) -> bool:
     return text.endswith(("?", "？"))
 

@@ -92,6 +92,8 @@ export interface Events {
     character: string | null;
   };
   "action.undo": { id: string; reply_id: string; name: string; args: JsonObject; character: string | null };
+  /** That topic's answer was heard to its end. */
+  topic: { name: string; character: string | null; reply_id: string };
   "reply.text": { reply_id: string; text: string };
   "reply.timing": {
     reply_id: string;
@@ -107,7 +109,7 @@ export interface Events {
     timings: Record<string, number>;
     candidates: { name: string; score: number; ruled_out: string | null }[];
     topic: string | null;
-    steps: Partial<Record<"fast_path" | "reader" | "check" | "review", string[]>>;
+    steps: Partial<Record<"fast_path" | "reader" | "check" | "review" | "topic", string[]>>;
     knowledge: { text: string; title: string; score: number }[];
     memories: { id: string; kind: "told" | "deed" | "event"; text: string; at: number; name: string | null }[];
     prompt: { role: string; content: string }[];
@@ -127,7 +129,7 @@ export interface Events {
   /** From the client: samples as they are received, and as they are sent. `ms` is the input clock. */
   audio: { pcm: Int16Array; reply_id: string };
   microphone: { pcm: Int16Array; ms: number };
-  pong: { ref?: Ref };
+  pong: { busy: boolean; ref?: Ref };
   error: { code: string; message: string; fatal: boolean; ref?: Ref };
   /** From the client: the call is over. `expected` if `close()` did it. */
   close: { code: number; reason: string; expected: boolean };

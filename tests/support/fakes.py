@@ -151,7 +151,7 @@ class FakeChat(Fake, base.ChatModel):
         (self.readings if is_reader else self.prompts).append(messages)
         self.schemas.append(schema)
         lines = messages[-1].content.splitlines() or [""]
-        notes = ("(You", "(Named: ", '(Begin "calls"')
+        notes = ("(You", "(Named: ", '(Begin "calls"', '(End "calls"')
         heard = [line for line in lines if not line.startswith(notes)] or lines
         said = [json.loads(line[11:]) for line in lines if line.startswith("They said: ")]
         heard = said[0] if said else heard[-1].removeprefix("Player: ").removeprefix(CALLER_LEAD)

@@ -40,5 +40,4 @@ examples:
   - {who: porter, cue: unsure, with: {deed: call cab}, line: "Shall I call a cab?"}
   - {who: florist, cue: granted, with: {order: can i have six red tulips with some ferns}, line: "Certainly, six red tulips with ferns."}
   - {who: porter, cue: granted, with: {order: take my bags up to room 4}, line: "Right, up they go to room 4."}
-  - {who: florist, cue: granted, with: {order: i'll take the white orchid}, line: "The white orchid, with pleasure."}
   - {who: robot, cue: done, with: {deed: set course target Earth}, line: Course set for Earth.}

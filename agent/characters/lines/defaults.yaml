@@ -1,6 +1,7 @@
 # What a character says when its author gave no line. Model-written. The chat model translates
 # a line that a language lacks.
 en:
+  done: Done.
   cannot: I can't do that.
   later: I can't promise that. Ask me when it's time.
   nothing_to_change: There's nothing for me to take back.
@@ -14,6 +15,7 @@ en:
   another: And another.
   fallback: I'm not sure about that.
 da:
+  done: Det er gjort.
   cannot: Det kan jeg ikke.
   later: Det kan jeg ikke love. Spørg mig, når tiden er inde.
   nothing_to_change: Der er ikke noget at gøre om.
@@ -27,6 +29,7 @@ da:
   another: Og en til.
   fallback: Det er jeg ikke sikker på.
 de:
+  done: Erledigt.
   cannot: Das kann ich nicht.
   later: Das kann ich nicht versprechen. Bitte fragen, wenn es so weit ist.
   nothing_to_change: Es gibt nichts rückgängig zu machen.
@@ -40,6 +43,7 @@ de:
   another: Und noch einmal.
   fallback: Da bin ich mir nicht sicher.
 es:
+  done: Hecho.
   cannot: Eso no puedo hacerlo.
   later: No puedo prometerlo. Pídemelo cuando llegue el momento.
   nothing_to_change: No hay nada que deshacer.
@@ -53,6 +57,7 @@ es:
   another: Y otra más.
   fallback: No sabría decirte.
 fr:
+  done: C'est fait.
   cannot: Je ne peux pas faire cela.
   later: Je ne peux pas le promettre. Demandez-le-moi le moment venu.
   nothing_to_change: Il n'y a rien à annuler.
@@ -66,6 +71,7 @@ fr:
   another: Et encore un.
   fallback: Je ne saurais pas le dire.
 it:
+  done: Fatto.
   cannot: Questo non posso farlo.
   later: Non posso prometterlo. Chiedimelo quando sarà il momento.
   nothing_to_change: Non c'è niente da annullare.
@@ -79,6 +85,7 @@ it:
   another: E un altro.
   fallback: Non saprei dirlo.
 pt:
+  done: Feito.
   cannot: Isso não posso fazer.
   later: Não posso prometer. Peça quando for a hora.
   nothing_to_change: Não há nada para desfazer.

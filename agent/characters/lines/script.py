@@ -34,6 +34,7 @@ class Cue:
     text: str
     is_open: bool = False  # the caller still has to be answered
     is_done: bool = False  # it tells of a deed that was done
+    otherwise: Cue | None = field(default=None, compare=False)  # for a second try
 
 
 @dataclass(frozen=True)

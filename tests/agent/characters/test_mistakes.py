@@ -52,6 +52,55 @@ actions:
     ]
 
 
+STORY = """instructions: Hi.
+state: {trust: 1, stage: one, a: false, b: false, lit: false}
+topics:
+  rude: {say: Oh., set: {trust: = state.trust - 1, stage: two}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("more", "found"),
+    [
+        ("  will: {answers: [{say: A.}, {when: $.a, say: B.}]}", "1: this answer can never"),
+        ("  will: {answers: [{when: $.trust<3, say: A}, {when: $.trust<2, say: B}]}", "can never"),
+        ("beats: [{when: $.trust > 5 && $.trust < 2, say: A.}]", "beats.0: this beat can never"),
+        ("beats: [{when: $.stage == 'three', say: A.}]", "can never"),
+        ("beats: [{when: $.a, say: A, set: {b: 1}}, {when: $.b, say: B, set: {a: 1}}]", "can never"),
+        ("beats: [{when: $.trust > 2, say: A.}]", "note: beats.0: this beat is never reached"),
+        ("beats: [{when: $.lit, say: A.}]", "unless the game changes lit"),
+        ("beats: [{when: $.trust < -40 && $.stage == 'two', say: A.}]", None),
+        ("beats: [{when: $.b, say: B.}, {when: $.trust < 1, say: A., set: {b: true}}]", None),
+        ("cast: {topics: {hi: {say: Hi., set: {trust: = state.trsut}}}}", "no 'trsut'"),
+    ],
+)  # fmt: skip
+def test_a_line_that_is_never_reached_is_named(tmp_path, more, found):
+    (tmp_path / "tale.yaml").write_text(STORY + more)
+    result = CliRunner().invoke(app, ["check", str(tmp_path)])
+    assert (found or "Files: 1. Mistakes: 0.") in result.output.splitlines()[0]
+    assert result.exit_code == bool(found and "never reached" not in result.output)
+
+
+def test_no_mistake_hides_behind_another_and_each_gets_the_right_form(tmp_path):
+    (file := tmp_path / "inn.yaml").write_text("""instructions: Sell.
+state: {gold: 5}
+actions:
+  sell:
+    sett: {gold: 1}
+    when: state.gold > 1
+    rules: [check: $.gold > 1]
+  buy:
+    say: One {item}.
+    ask: [Which]
+  rest:
+    when: $.glod > 1
+""")
+    found = mistakes_in(file)
+    assert [each.line for each in found] == [5, 6, 7, 8, 10, 12]
+    assert "'set'" in found[0].hint
+    assert "Write $.gold > 1" in found[1].cause and "Write state.gold > 1" in found[2].cause
+
+
 def test_the_projects_own_agents_pass():
     folders = [BUNDLED, Path(__file__).parents[3] / "examples"]
     assert CliRunner().invoke(app, ["check", *map(str, folders)]).exit_code == 0

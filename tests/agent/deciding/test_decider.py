@@ -80,9 +80,9 @@ def test_a_no_that_is_about_no_action_is_answered_as_talk(label, is_told):
     assert said(plan(TAVERN, ("No, never.", label))) == "As you wish." * is_told
 
 
-def test_a_wish_that_no_action_grants_is_not_sent_and_the_speaker_is_told():
+def test_a_wish_that_no_action_grants_is_not_sent_and_the_caller_is_told():
     made = plan(TAVERN, ("Paint the door", "now paint_door~0.1()"))
-    assert not made.actions and "no action" in said(made)
+    assert not made.actions and said(made) == "That I can't do for you, I'm afraid."
     made = plan(TAVERN, ("Paint the door, and pour an ale", f"now paint_door(); {ALE}"))
     assert made.actions == sell("ale") and "cannot do this now: paint door" in said(made)
 

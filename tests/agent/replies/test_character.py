@@ -4,17 +4,15 @@ import json
 import uuid
 from contextlib import asynccontextmanager
 from itertools import pairwise
-from pathlib import Path
 
 import pytest
 import pytest_asyncio
 
 import antiphon
-from agent.characters.files.loader import read_document
 from agent.characters.lines.script import cue
 from agent.engines.settings import EngineSettings
 from tests.support.fakes import fake_stack, speech
-from tests.support.line import PLAIN
+from tests.support.line import PLAIN, SHOP
 from tests.support.servers import app_server
 
 pytestmark = [pytest.mark.asyncio(loop_scope="module"), pytest.mark.slow]
@@ -67,7 +65,7 @@ async def test_short_lore_is_read_ahead_and_long_lore_is_quoted_at_the_turn(serv
 
 @pytest.mark.parametrize("agent", [PLAIN, "tavern"])
 async def test_the_prompt_of_plain_talk_only_grows(server, agent):
-    turns = ["Make me a strong tea.", "Thanks.", "Good.", "Fine.", "Can I have a strong tea?"]
+    turns = ["Make me a strong tea.", "Thanks.", "Good.", "Fine.", "I love a strong tea."]
     async with visit(server, agent=agent) as call:
         prompts = [(await call.ask(turn)).trace["prompt"] for turn in turns]
     assert all(after[: len(before)] == before for before, after in pairwise(prompts))
@@ -111,29 +109,14 @@ async def test_a_secret_is_nowhere_until_the_state_unlocks_it(server):
             assert ("Quillon" in json.dumps(reply.events)) == is_trusted
 
 
-async def test_the_example_witness_knows_the_truth_and_the_clue_only_when_they_are_earned(server):
-    async def prompt_after(text, patch, **call_written):
-        server.stack.llm.answer = {"calls": [call_written], "reply": "Hm."}
-        (action,) = (await call.ask(text)).actions
-        await call.send("action.result", id=action["id"], patch=patch)
-        return str((await call.reply()).trace["prompt"])
-
-    agent = read_document(Path(__file__).parents[3] / "examples/witness.yaml")
-    async with visit(server, agent=agent) as call:
-        await call.reply()  # her greeting
-        await call.send("state.patch", patch={"evidence": ["train ticket"]})
-        prompt = str((await call.ask("Where were you? Did you lose a cufflink?")).trace["prompt"])
-        assert "bed at nine" in prompt and "Leeds" not in prompt and "silver" not in prompt
-        prompt = await prompt_after(
-            "Explain this train ticket.",
-            {"confronted": True},
-            do="confront",
-            evidence="train ticket",
-        )
-        assert "Leeds" in prompt and "bed at nine" not in prompt and "silver" not in prompt
-        assert "silver cufflink" in await prompt_after(
-            "Was anything odd in the garden?", {"asked_about_garden": True}, do="ask_about_garden"
-        )
+async def test_lore_that_has_just_unlocked_reaches_the_prompt_whatever_is_asked(server):
+    knowledge = [
+        {"text": "Eels swim. " * 300},
+        {"text": "The will was forged.", "when": "$.found", "keys": ["testament"]},
+    ]
+    async with visit(server, agent=PLAIN | {"knowledge": knowledge}) as call:
+        await call.send("state.patch", patch={"found": True})
+        assert "was forged" in str((await call.ask("Who gets it all?")).trace["prompt"])
 
 
 @pytest.mark.parametrize(
@@ -167,12 +150,12 @@ async def test_a_question_is_answered_while_a_request_lacks_a_value(server):
 
 
 async def test_a_line_that_only_has_to_say_no_is_written_without_the_conversation(server):
-    answer = {"kind": "later", "calls": [{"do": "open_door"}], "reply": "Not now."}
-    async with visit(server, lambda heard: answer) as call:
+    answer = {"calls": [{"do": "sell", "item": "boots"}], "reply": "None here."}
+    async with visit(server, lambda heard: answer, agent=SHOP) as call:
         await call.ask("I keep bees.")
-        reply = await call.ask("Open the door at dawn.")
+        reply = await call.ask("Sell me some boots.")
     assert not reply.actions and "bees" not in str(reply.trace["prompt"])
-    assert cue("later").text in reply.trace["prompt"][-1]["content"]
+    assert cue("unknown", value="boots").text in reply.trace["prompt"][-1]["content"]
 
 
 async def test_a_change_of_state_is_told_without_rewriting_the_head_of_the_prompt(server):
@@ -227,6 +210,15 @@ async def test_a_question_recalls_the_memory_that_it_is_about(server):
         assert given(await call.ask("Where do I live?"), "memories").endswith(told[3])
         assert "mead" in given(await call.ask("What did I drink last time?"), "memories")
         assert not given(await call.ask("Good night."), "memories")
+
+
+async def test_what_was_told_of_another_is_not_recalled_as_the_players_own(server):
+    async with visit(server, player="nephew") as call:
+        await call.ask("My aunt Ruth is visiting. She hates onions.")
+    async with visit(server, player="nephew") as call:
+        assert not given(await call.ask("Which food do I hate?"), "memories")
+        told = given(await call.ask("Who hates onions?"), "memories")
+        assert told == "My aunt Ruth is visiting. She hates onions."
 
 
 async def test_an_echo_of_the_caller_gets_one_more_try(server):

@@ -111,10 +111,10 @@ async def test_a_correction_names_what_it_amends_and_an_undo_what_it_takes_back(
         await line.ask("No, the stew.")
         second = line.seen("action")[1]
         assert (second["amends"], second["amended_args"]) == (first["id"], {"item": "ale"})
-        line.stack.llm.answer = {"kind": "undo", "reply": "There is nothing."}
+        line.stack.llm.answer = {"kind": "undo"}
         said = [(await line.ask("Cancel that."))["text"] for _ in range(2)]
         (undone,) = line.seen("action.undo")
         assert (undone["id"], undone["args"]) == (second["id"], {"item": "stew"})
-        assert said == ["No stew, then.", "There is nothing."]
+        assert said == ["No stew, then.", "There's nothing for me to take back."]
         await line.send("action.result", id=undone["id"], patch={"gold": 12})
         assert line.session.game.state["gold"] == 12

@@ -119,7 +119,8 @@ async def test_nothing_is_said_or_done_until_the_result_comes(result, said):
         assert not line.seen("reply.text") and action["needs_result"]
         await line.send("action.result", id=action["id"], ref="r", **result)
         await asyncio.sleep(15)
-        assert line.values("reply.done", "text") == ["", said, "Just talking.", "Thunder."]
+        busy = "I was still busy. Please ask me again."
+        assert line.values("reply.done", "text") == ["", said, busy, "Thunder."]
         assert len(line.seen("action")) == 1 and line.values("reply.started", "ref")[1] == "r"
 
 

@@ -223,7 +223,7 @@ async def test_a_discarded_turn_leaves_no_trace(detection):
 @on_virtual_clock
 async def test_turns_sent_at_once_are_all_kept_in_order():
     async with dial(turn_detection="manual") as line:
-        line.stack.asr.delay = 0.3
+        line.stack.asr.delay, line.stack.llm.answer = 0.3, {"reply": "Hm."}
         said = ["one", "ale", "please"] * 4
         for word in said:
             await line.send("audio", data=speech(word))

@@ -179,7 +179,8 @@ async def test_the_client_loses_and_repeats_nothing_however_it_is_cut(server):
         await call.ask("hello")
     assert len(actions) == len({action["id"] for action in actions}) == 25
     lines = server.prompt().splitlines()
-    assert lines.count("ale") == lines.count("(You did this: sell item ale)") == 25
+    assert lines.count('(Earlier they said: "ale")') == 25
+    assert lines.count("(You did this: sell item ale)") == 25
 
 
 @pytest.mark.parametrize("joined", [False, True])

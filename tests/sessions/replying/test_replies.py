@@ -91,7 +91,7 @@ async def test_a_patch_that_outgrows_the_limit_changes_nothing():
 
 
 @on_virtual_clock
-async def test_an_interrupted_confirmation_keeps_its_action_in_the_history():
+async def test_an_interrupted_confirmation_keeps_its_result_in_the_history():
     async with dial(SHOP) as line:
         line.stack.llm.answer = SELL_ALE
         await line.send("text", text="An ale")
@@ -103,7 +103,7 @@ async def test_an_interrupted_confirmation_keeps_its_action_in_the_history():
         await line.wait("reply.done")
         await line.ask("Thanks")
         before, _, after = line.last_prompt().partition("An ale")
-        assert "sell item ale" in after and "coming up" not in before + after
+        assert "You did this" not in after and "coming up" not in before + after
         assert after.count("(sell failed)") == 1 and '"gold": 2' in before + after
         with pytest.raises(NamedError, match="No recent action"):
             await line.send("action.result", id="other")

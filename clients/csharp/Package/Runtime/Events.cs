@@ -55,6 +55,12 @@ namespace Antiphon
         public string Character => Fields.Text("character");
     }
 
+    public sealed class TopicHeard : ReplyEvent
+    {
+        public string Name => Fields.Text("name");
+        public string Character => Fields.Text("character");
+    }
+
     public sealed class StatePatched : ServerEvent
     {
         public Json Patch => Fields.Object("patch");
