@@ -48,7 +48,7 @@ ONLY_TALK = "(Reply briefly. You do nothing now, only talk.)"
 UNKNOWN = "Unknown."
 OR_UNKNOWN = ", or with Unknown if you were not told."
 KNOWING_SAMPLES = (
-    ("Is it far to Quarrendon?", UNKNOWN),
+    ("Is it far to where they live?", UNKNOWN),
     ("How do you feel today?", "Well enough, thank you."),
     ("What was your first teacher like?", UNKNOWN),
     ("What was the name of the old miller's sister?", UNKNOWN),

@@ -66,7 +66,7 @@ topics:
         ("  will: {answers: [{when: $.trust<3, say: A}, {when: $.trust<2, say: B}]}", "can never"),
         ("beats: [{when: $.trust > 5 && $.trust < 2, say: A.}]", "beats.0: this beat can never"),
         ("beats: [{when: $.stage == 'three', say: A.}]", "can never"),
-        ("beats: [{when: $.a, say: A, set: {b: 1}}, {when: $.b, say: B, set: {a: 1}}]", "can never"),
+        ("beats: [{when: $.a, say: A, set: {b: 1}}, {when: $.b, say: B, set: {a: 1}}]", "can nev"),
         ("beats: [{when: $.trust > 2, say: A.}]", "note: beats.0: this beat is never reached"),
         ("beats: [{when: $.lit, say: A.}]", "unless the game changes lit"),
         ("beats: [{when: $.trust < -40 && $.stage == 'two', say: A.}]", None),

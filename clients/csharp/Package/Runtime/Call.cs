@@ -51,6 +51,7 @@ namespace Antiphon
         public event Action<GameAction> Undone;
         /// <summary>The agent's `set` or your backend changed the state. Apply it to your copy.</summary>
         public event Action<StatePatched> StatePatched;
+        public event Action<TopicHeard> TopicHeard;
         public event Action<CallException> Error;
         public event Action Reconnecting;
         /// <summary>With null, if <see cref="Dispose"/> did it.</summary>
@@ -136,7 +137,7 @@ namespace Antiphon
         void Arrive(Json message)
         {
             Playback.Follow(message);
-            if (events.Count < MaxWaitingEvents || message.Text("type") is "action" or "action.undo" or "state.patched" or "close") events.Enqueue(message);
+            if (events.Count < MaxWaitingEvents || message.Text("type") is "action" or "action.undo" or "state.patched" or "topic" or "close") events.Enqueue(message);
         }
 
         void Raise(Json message)
@@ -152,6 +153,7 @@ namespace Antiphon
                 case "reply.done": ReplyDone?.Invoke(As<ReplyDone>()); break;
                 case "action": _ = Act(As<GameAction>()); break;
                 case "action.undo": Undone?.Invoke(As<GameAction>()); break;
+                case "topic": TopicHeard?.Invoke(As<TopicHeard>()); break;
                 case "state.patched": StatePatched?.Invoke(As<StatePatched>()); break;
                 case "error": Error?.Invoke(Failure()); break;
                 case "reconnecting": Reconnecting?.Invoke(); break;
