@@ -147,12 +147,10 @@ class ReplyGenerator:
                 is_silent = False
                 yield clause
         if is_silent:
-            character = context.character
-            line = self._script.own_or_default(character.fallback, "fallback")
-            if self.plan.actions and is_done:
-                line = self._script.default("done")
-            elif self.speaker.does_not_know and (character.no_answer or not character.fallback):
-                line = self._script.own_or_default(character.no_answer, "no_answer")
+            key = "done" if self.plan.actions and is_done else self.speaker.instead
+            own = getattr(context.character, key, None)
+            own = own or (context.character.fallback if key == "no_answer" else None)
+            line = self._script.own_or_default(own, key)
             self.is_authored = True
             for clause in clauses_of(await self._translated(line)):
                 yield clause

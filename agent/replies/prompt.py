@@ -53,6 +53,13 @@ KNOWING_SAMPLES = (
     ("What was your first teacher like?", UNKNOWN),
     ("What was the name of the old miller's sister?", UNKNOWN),
 )
+# The same, for an order that the reader took for talk.
+CANNOT = "Cannot."
+DOING_SAMPLES = (
+    ("Could you post this parcel for me?", CANNOT),
+    ("Say something kind.", "I am glad that you came."),
+    ("Bring my umbrella in.", CANNOT),
+)
 MEMORY_LEADS = {"deed": "You once did this for them", "event": "This happened"}
 NOTED = "I see."
 OWN_STORY = "Your own story, to answer from:"  # or a model keeps an unlocked secret to itself
@@ -113,8 +120,9 @@ def messages(brief: Brief, *, plain: bool) -> list[Message]:
         (CallerTurn(aloud(each.caller)), CharacterTurn(aloud(each.reply)))
         for each in context.character.samples
     ]
-    if _keeps_to_facts(context):
-        samples[:0] = [(CallerTurn(asked), CharacterTurn(said)) for asked, said in KNOWING_SAMPLES]
+    marked = [*DOING_SAMPLES] if _keeps_to_actions(context) else []
+    marked += KNOWING_SAMPLES if _keeps_to_facts(context) else ()
+    samples[:0] = [(CallerTurn(asked), CharacterTurn(said)) for asked, said in marked]
     if context.company:
         samples.append((CallerTurn(COMPANY_SAMPLE[0]), CharacterTurn(COMPANY_SAMPLE[1])))
     # Quoted in a note, "my horse" is taken for the character's own.
@@ -157,6 +165,11 @@ def asking_for_fields(brief: Brief) -> Cue:
             about.append(f"it was {before[name]}")
         fields.append(f"{as_text(name)}: {'; '.join(filter(None, about))}")
     return cue("fields", fields=". ".join(fields))
+
+
+def _keeps_to_actions(context: Context) -> bool:
+    character = context.character
+    return bool(character.actions if character.cannot is None else character.cannot)
 
 
 def _keeps_to_facts(context: Context) -> bool:
@@ -221,6 +234,8 @@ def _head(brief: Brief, plain: bool) -> Iterator[str]:
         yield f'Answer in JSON. "{SPEECH_KEY}" is what you say.'
     if character.actions:
         yield ACTIONS_GUIDE
+    if _keeps_to_actions(context):
+        yield f"If they want you to do something other than talk, say only: {CANNOT}"
     if character.knowledge or context.memories:
         yield QUOTES_GUIDE
     if _keeps_to_facts(context):

@@ -38,7 +38,7 @@ class Speaker:
 
     def __init__(self, llm: ChatModel, ticket: Ticket, trace: Trace, *, is_spoken: bool) -> None:
         self.due_at = math.inf  # when more words are needed, or the sound would run out
-        self.does_not_know = False  # so it wrote nothing
+        self.instead = "fallback"  # the key of the line to say, if it wrote nothing
         self.forgotten = 0  # history entries that did not fit in the prompt
         self._llm, self._ticket, self._trace, self._is_spoken = llm, ticket, trace, is_spoken
 
@@ -68,8 +68,8 @@ class Speaker:
             if speech.objection:
                 self._trace.dropped.append({"text": speech.dropped, "why": speech.objection})
             is_invented = speech.objection == INVENTED_NUMBER and brief.is_question
-            self.does_not_know = speech.does_not_know or is_invented
-            if speech.has_sentence or speech.does_not_know or not speech.objection:
+            self.instead = speech.mark or ("no_answer" if is_invented else "fallback")
+            if speech.has_sentence or not speech.objection:
                 return
             opening = speech.said
             again = cue("again", text=as_text(speech.dropped), why=speech.objection)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from agent.characters.state.values import as_text
 from agent.conversation.history import ActionResult, CharacterTurn
 from agent.deciding.values.numbers import read_numbers
-from agent.replies.prompt import NOTES, UNKNOWN, Brief, messages
+from agent.replies.prompt import CANNOT, NOTES, UNKNOWN, Brief, messages
 from agent.text.clauses import ends_sentence, sentences_of
 from agent.text.turn_phrases import words_in
 
@@ -20,6 +20,8 @@ ECHO = "It only repeats what they said."
 READ_OUT = "It reads a note out. Do what the note says, in your own words."
 SCRIPT = "It begins with a name, like a script. Say only your own words."
 
+MARKS = {UNKNOWN: "no_answer", CANNOT: "cannot"}
+
 Words = tuple[str, ...]
 
 
@@ -29,7 +31,8 @@ class SpeechFilter:
         self.said: list[str] = []
         self.held: list[str] = []  # they may be the start of something that must not be said
         self.has_sentence = False  # a whole one has been said
-        self.is_over = self.does_not_know = False
+        self.is_over = False
+        self.mark: str | None = None  # the key of the line that is to be said instead
         self.objection: str | None = None
         self.dropped = ""  # the words that the objection is to
         context = self._context = brief.context
@@ -58,8 +61,8 @@ class SpeechFilter:
         clauses, self.held = [*self.held, clause], []
         text = " ".join(clauses)
         words, runs = tuple(words_in(text)), _runs(text)
-        if not self.said and text.strip(' "*').partition(".")[0] == UNKNOWN[:-1]:
-            self.is_over = self.does_not_know = True
+        if not self.said and (mark := MARKS.get(text.strip(' "*').partition(".")[0] + ".")):
+            self.is_over, self.mark = True, mark
         # A model that has begun to loop never recovers.
         elif runs and (
             runs <= _runs(" ".join(self.said)) or (self.has_sentence and runs <= self._earlier)
