@@ -45,7 +45,9 @@ class Call:
     def __init__(self, url: str, start: dict[str, Any], reconnect_s: float) -> None:
         self._refs = (f"client-{number}" for number in itertools.count(1))
         self._events: asyncio.Queue[Event | None] = asyncio.Queue(MAX_UNREAD_EVENTS)
-        self._link = Link(url, start, reconnect_s, self._events.put)
+        self._link = Link(url, start, reconnect_s, self._take)
+        # It is given each `action` and `action.undo` as that arrives, even during `ask`.
+        self.on_action: Callable[[Event], object] = lambda action: None
 
     @property
     def ready(self) -> Event:
@@ -123,6 +125,11 @@ class Call:
             self._events.put_nowait(None)
             raise StopAsyncIteration
         return event
+
+    async def _take(self, event: Event) -> None:
+        if event["type"] in ("action", "action.undo"):
+            self.on_action(event)
+        await self._events.put(event)
 
     async def _read(self) -> None:
         await self._link.run()

@@ -145,6 +145,7 @@ class Session:
             ],
             agent=loaded.name,
             characters=self.characters.names,
+            name=self.characters.own_name,
             scene=self.characters.is_scene,
             state=self.echoed_state,
             missed=0,
@@ -285,9 +286,11 @@ class Session:
         """The voice is that of whoever is first, as at the start. A running reply keeps its own."""
         own, consent = self.characters.named(None), wanted.consent or self.start.consent
         if wanted.voice:
-            self.voice.allow(wanted.voice, consent=consent)
-            self.start = self.start.model_copy(update={"voice": wanted.voice, "consent": consent})
-            own.voice, own.cast = wanted.voice, None
+            asked = None if wanted.voice == commands.DEFAULT_VOICE else wanted.voice
+            voice, cast = (asked, None) if asked else self.characters.own_voice
+            self.voice.allow(voice, consent=consent)
+            self.start = self.start.model_copy(update={"voice": asked, "consent": consent})
+            own.voice, own.cast = voice, cast
         if wanted.turn_detection not in (None, self.start.turn_detection):
             await self.caller.set_manual(wanted.turn_detection == "manual")
             self.start = self.start.model_copy(update={"turn_detection": wanted.turn_detection})

@@ -8,10 +8,11 @@ from dataclasses import replace
 
 from agent.characters.lines.script import Script, cue
 from agent.characters.rules.moves import Move, Moves
-from agent.characters.rules.story import StoryLine, answer_to
+from agent.characters.rules.story import answer_to
 from agent.conversation.context import Context
 from agent.conversation.history import GameEvent, Shown
 from agent.deciding.check import Check
+from agent.deciding.explain import about_topic, not_requested, understood
 from agent.deciding.fast_path import named_values, plain_calls
 from agent.deciding.labels import label_text
 from agent.deciding.plan import Kind, Label, Plan, Reading, Request
@@ -91,9 +92,13 @@ def _planned(reading: Reading, context: Context, moves: Moves, script: Script) -
     requests, left = requests_in(label, context, moves, check)
     topic = brought_up(label, topics_of(context)) if context.trigger.from_caller else None
     answer = answer_to(topic or "", context.character, context.name, context.state, context.told)
-    left = _with_topic(left, label, topic, context)
+    likeliest = brought_up(replace(label, topic_confidence=1), topics_of(context))
+    # One that was doubted would teach itself, so a word of the turn takes its place.
+    word = max(folded_words(context.trigger.text), key=len, default="other")
+    left = replace(left, topic=topic or (word if likeliest else label.topic))
     if not requests:
-        plan = _without_request(Label(Kind.QUESTION) if topic else left, context, moves, script)
+        is_talk = topic or (likeliest and left.kind is Kind.REQUEST)
+        plan = _without_request(Label(Kind.QUESTION) if is_talk else left, context, moves, script)
     elif context.trigger.may_act:
         plan = review(requests, context, moves, script)
         # Whoever asks for two things must hear that one of them is not done.
@@ -104,9 +109,11 @@ def _planned(reading: Reading, context: Context, moves: Moves, script: Script) -
         plan = Plan(lines=(script.default("busy"),))
     steps = {
         "fast_path" if reading.is_plain else "reader": [label_text(label)],
+        "understood": list(understood(reading, label)),
+        "not_done": [] if topic else list(not_requested(label, moves)),
         "check": check.remarks,
         "review": [*map(str, plan.actions), *plan.reasons.values()],
-        "topic": _about_topic(label, topic, answer, context),
+        "topic": [about_topic(label, likeliest, topic, answer)] if likeliest else [],
     }
     return replace(
         plan,
@@ -118,24 +125,6 @@ def _planned(reading: Reading, context: Context, moves: Moves, script: Script) -
         steps={"fast_path": []} | steps,
         scores={call.name: call.confidence for call in label.calls},
     )
-
-
-def _with_topic(left: Label, read: Label, topic: str | None, context: Context) -> Label:
-    """One that was doubted would teach itself, so a word of the turn takes its place."""
-    is_doubted = not topic and brought_up(replace(read, topic_confidence=1), topics_of(context))
-    word = max(folded_words(context.trigger.text), key=len, default="other")
-    return replace(left, topic=word if is_doubted else topic or read.topic)
-
-
-def _about_topic(
-    label: Label, topic: str | None, answer: StoryLine | None, context: Context
-) -> list[str]:
-    if not (name := brought_up(replace(label, topic_confidence=1), topics_of(context))):
-        return []
-    fate = (
-        "It was answered" if answer else "It has no answer here" if topic else "That is too unsure"
-    )
-    return [f"The topic {name}, {label.topic_confidence:.0%} sure. {fate}."]
 
 
 def _says_it_all(label: Label, context: Context, moves: Moves) -> bool:

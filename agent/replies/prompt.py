@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from agent.characters.files.definition import SPEECH_KEY, Source
-from agent.characters.lines.script import Cue, cue, spoken, spoken_action, with_player
+from agent.characters.lines.script import Cue, Script, cue, spoken, spoken_action, with_player
 from agent.characters.rules.moves import Moves
 from agent.characters.rules.story import StoryLine, standing_answers
 from agent.characters.state.values import as_text
@@ -28,6 +28,7 @@ from agent.recall.lore import Passage
 from agent.recall.recaller import Recalled
 from agent.recall.sentences import Sentence, split
 from agent.replies import cue_prompt
+from agent.text.clauses import ends_question, sentences_of
 from agent.text.languages import language_name
 
 GUIDE = (
@@ -184,25 +185,37 @@ def _history(brief: Brief) -> Iterator[Entry]:
     context, standing = brief.context, {each.key for each in brief.answers}
     note = ONLY_TALK if context.character.actions else BRIEFLY
     lead = CALLER_LEAD if context.company else ""
+    no_answer = (
+        Script(context.language).own_or_default(context.character.no_answer, "no_answer").text
+    )
 
     def is_shown(said: Entry | None) -> bool:
         if not isinstance(said, CharacterTurn) or said.is_of_deeds or said.refused:
             return False
         if said.story_key:
             return said.story_key in standing or "/" not in said.story_key  # or else a beat
-        return said.knew == brief.moves.unlocked and said.speech != context.character.no_answer
+        return said.knew == brief.moves.unlocked and said.speech != no_answer
+
+    def is_unanswered(asked: CallerTurn, said: Entry | None) -> bool:
+        """It would be answered at a later turn."""
+        is_unknown = isinstance(said, CharacterTurn) and said.speech == no_answer
+        return is_unknown and all(map(ends_question, sentences_of(asked.text)))
 
     for entry, after in itertools.pairwise([*without_floods(context.history), None]):
         record = context.records.get(entry.id) if isinstance(entry, ActionCall) else None
         if isinstance(entry, CallerTurn) and is_shown(after):
             yield CallerTurn(f"{note}\n{lead}{entry.text}")
-        elif isinstance(entry, CallerTurn):
+        elif isinstance(entry, CallerTurn) and not is_unanswered(entry, after):
             yield CallerTurn(f"(Earlier they said: {as_text(entry.text)})")
         elif isinstance(entry, CharacterTurn) and not is_shown(entry):
             yield from (
                 CallerTurn(f"(You did not do this: {spoken_action(a)})") for a in entry.refused
             )
-        elif entry and not (record and record.status is Status.FAILED):
+        elif (
+            entry
+            and not isinstance(entry, CallerTurn)
+            and not (record and record.status is Status.FAILED)
+        ):
             yield entry
 
 
@@ -312,9 +325,8 @@ def _facts(brief: Brief) -> Iterator[str]:
         any(m.kind == "told" for m in recalled.memories),
     )
     last = ONLY_TALK if context.character.actions and is_talk else BRIEFLY
-    if (
-        is_talk and brief.is_question and _keeps_to_facts(context)
-    ):  # not in the history, where it would seem ignored
+    # Not in the history, where it would seem ignored. Beside a quotation it is heeded too well.
+    if is_talk and brief.is_question and _keeps_to_facts(context) and not passages:
         last = last.replace(".", OR_UNKNOWN, 1)
     yield f"({USE_TOLD} {last[1:]}" if is_told else last
 

@@ -115,7 +115,7 @@ def check(
 
 @app.command("import")
 def import_card(
-    card: Annotated[Path, typer.Argument(help="A Character Card, V2 or V3: JSON or PNG.")],
+    card: Annotated[Path, typer.Argument(help="A Character Card, V2 or V3: JSON, PNG or CHARX.")],
     out: Annotated[Path, typer.Option(help="The agent file to write.")],
 ) -> None:
     """Write an agent file from a Character Card, and list what it leaves out."""

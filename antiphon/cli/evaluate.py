@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack
@@ -14,9 +15,7 @@ from rich.console import Console
 from rich.progress import track
 
 from agent.characters.checking.cases import Case, differences, load_cases
-from agent.characters.files.definition import parse_agent
-from agent.characters.files.library import SUFFIXES, LoreFiles
-from agent.characters.files.loader import read_document
+from agent.characters.files.library import SUFFIXES, inline_start
 from agent.characters.state.values import as_text
 from agent.errors import NamedError
 from antiphon.cli.call import read_turn
@@ -91,17 +90,8 @@ def start_fields(agent: str, cases: Sequence[Case] = ()) -> dict[str, Any]:
     path = Path(agent)
     if path.suffix.lower() not in SUFFIXES:
         return {"agent": agent}
-    try:
-        document = read_document(path)
-    except ValueError as error:
-        raise NamedError("invalid_agent", f"{path}: {error}") from None
-    start = document if isinstance(document, dict) and "agent" in document else {"agent": document}
-    parsed = parse_agent(start["agent"], str(path), LoreFiles(path.parent))
-    members, written = parsed.members, start["agent"]
-    parts = [(written["characters"][name], part) for name, part in parsed.characters.items()]
-    for given, part in [(written, parsed), *parts]:
-        if part.knowledge:  # an inline agent may not name files
-            given["knowledge"] = [each.model_dump(exclude={"file"}) for each in part.knowledge]
+    start, parsed = inline_start(path)
+    members = parsed.members
     for number, case in enumerate(cases, 1):
         absent = [
             name
@@ -132,18 +122,24 @@ async def _called(stack: AsyncExitStack, url: str, start: dict[str, Any]) -> Cal
 
 
 async def play(call: Call, case: Case, turns: Sequence[str | bytes]) -> Outcome:
-    outcome = Outcome()
+    outcome, patches, answers = Outcome(), iter(case.patches), list[asyncio.Task[None]]()
+    call.on_action = lambda action: answers.append(
+        asyncio.create_task(call.send("action.result", id=action["id"], patch=next(patches, None)))
+    )
     try:
         await call.send("state.patch", patch=case.state)
-        if case.character or not case.continues:
+        await call.replies_under_way()
+        for line in case.said:
+            await call.send("event", mode="say", **line.model_dump())
+            await call.reply()
+        if "character" in case.model_fields_set:
             await call.send("character.select", character=case.character)
         await call.replies_under_way()
         for turn in turns:
             reply = await (call.ask(turn) if isinstance(turn, str) else call.say(turn))
-            outcome.turns.append(replies := [reply])
-            for action in reply.actions:
-                await call.send("action.result", id=action["id"])
-            replies += await call.replies_under_way()
+            outcome.turns.append([reply])
+            await asyncio.gather(*answers)
+            outcome.turns[-1] += await call.replies_under_way()
     except CallError as error:
         outcome.error = error
     outcome.state = call.state
@@ -167,10 +163,10 @@ def _miss(number: int, case: Case, outcome: Outcome) -> str:
 
 
 def _traced(trace: Event) -> Iterator[str]:
-    for each in trace["candidates"][:MAX_CANDIDATES_SHOWN]:
+    for each in [each for each in trace["candidates"] if each["score"]][:MAX_CANDIDATES_SHOWN]:
         yield f"  action:   {each['score']:.2f} {each['name']}  {each['ruled_out'] or ''}".rstrip()
     for step, findings in trace["steps"].items():
-        yield from (f"  {step + ':':<9} {each}" for each in findings)
+        yield from (f"  {step.replace('_', ' ') + ':':<9} {each}" for each in findings)
     for each in trace["knowledge"]:
         yield f"  lore:     {each['score']:.2f} {as_text(each['text'])}"
     for each in trace["dropped"]:

@@ -8,6 +8,8 @@ export type Viseme =
   | "sil" | "PP" | "FF" | "TH" | "DD" | "kk" | "CH" | "SS"
   | "nn" | "RR" | "aa" | "E" | "ih" | "oh" | "ou";
 
+export type Step = "scene" | "fast_path" | "reader" | "understood" | "not_done" | "check" | "review" | "topic";
+
 export interface StartOptions {
   /** Defaults to the server that this module was loaded from. */
   url?: string;
@@ -44,6 +46,8 @@ export interface Ready {
   notices: string[];
   agent: string | null;
   characters: string[];
+  /** Of the agent itself, if it speaks and has characters. */
+  name: string | null;
   state: JsonObject | null;
   missed: number;
   player_name: string | null;
@@ -109,7 +113,7 @@ export interface Events {
     timings: Record<string, number>;
     candidates: { name: string; score: number; ruled_out: string | null }[];
     topic: string | null;
-    steps: Partial<Record<"fast_path" | "reader" | "check" | "review" | "topic", string[]>>;
+    steps: Partial<Record<Step, string[]>>;
     knowledge: { text: string; title: string; score: number }[];
     memories: { id: string; kind: "told" | "deed" | "event"; text: string; at: number; name: string | null }[];
     prompt: { role: string; content: string }[];
@@ -121,7 +125,7 @@ export interface Events {
     text: string;
     timings: Record<string, number>;
   };
-  "voice.enrolled": { voice: string; name: string };
+  "voice.enrolled": { voice: string; name: string; new: boolean };
   "voice.forgotten": { voices: string[]; ref?: Ref };
   "session.updated": { voice: string; turn_detection: "auto" | "manual"; ref?: Ref };
   /** From the client: it was unplugged, or its permission was taken back. */

@@ -84,6 +84,11 @@ class Characters:
             self.members[name] = Character(
                 name, Rules(part), voice, language, manner, head_state=state
             )
+        name, part = next(iter(agent.members.items()))
+        self.own_voice = (
+            cast[name].voice if name in cast else str(part.voice or "match"),
+            cast.get(name),
+        )
         self.is_scene, self.zone = agent.scene, start.time_zone
         self.told: Told = {}
         self.records = Records()  # of their actions. Only the dispatcher changes them
@@ -92,6 +97,11 @@ class Characters:
             each.called = tuple(other.label for other in heard)
         self.is_selected = False  # by the game, so the floor stays until the caller has spoken
         self._first = self.addressed = next(iter(self.members.values()))
+
+    @property
+    def own_name(self) -> str | None:
+        """Of the agent itself, if it speaks and has to be told from others."""
+        return self._first.label if None in self.members and self.names else None
 
     @property
     def names(self) -> list[str]:

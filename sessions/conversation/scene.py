@@ -120,6 +120,12 @@ class Scene:
             if call.name in each.rules.character.actions
         ]
         turn.character = who_answers(turn.present, floor, called, able)
+        turn.why = (
+            "The turn opens with their name." if called
+            else "They can carry out the order." if turn.character is not floor
+            else "The turn calls them by name." if set_off or label.to in heard
+            else "Nobody was called, and they were selected or spoke last."
+        )  # fmt: skip
         turn.reading = (turn.character.history.entries, reading) if reading else None
 
     def overheard(self, entry: Entry, of: Character) -> Entry | None:

@@ -42,6 +42,7 @@ class UserTurn:
     dropped: bool = False
     present: tuple[Character, ...] = ()  # as it was spoken
     directed: object = None  # what `character` was worked out from, in a scene
+    why: str | None = None  # that character got it
     reading: tuple[tuple[Entry, ...], Reading] | None = None  # with the history that it holds for
 
     def entry(self, heard: str) -> CallerTurn:

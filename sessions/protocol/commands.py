@@ -177,6 +177,9 @@ class Forget(_Command):
     type: Literal["voice.forget"] = "voice.forget"
 
 
+DEFAULT_VOICE = "default"  # in an update: that which the agent gives
+
+
 class Update(_Command):
     type: Literal["session.update"] = "session.update"
     voice: Id | None = None

@@ -54,6 +54,7 @@ class Ready(Event):
     notices: list[str]
     agent: str | None
     characters: list[str]
+    name: str | None
     state: dict[str, Any] | None
     missed: int  # how many replayed events follow
     player_name: str | None = None  # as the first character remembers it
@@ -100,6 +101,7 @@ class VoiceEnrolled(Event):
     type = "voice.enrolled"
     voice: str
     name: str
+    new: bool  # or else it was added to an earlier enrolment
 
 
 @dataclass(frozen=True)

@@ -115,6 +115,8 @@ class Sender:
     def trace(self, timings: dict[str, int]) -> ReplyTrace:
         reply, name = self.reply, self.request.character.name
         fields = reply.generator.trace.fields(reply.generator.plan)
+        if (turn := self.request.turn) and turn.why:
+            fields["steps"] = {"scene": [turn.why], **fields["steps"]}
         heard, state = reply.context.trigger.text, reply.context.state
         return ReplyTrace(reply.id, name, heard, state, timings, **fields)
 

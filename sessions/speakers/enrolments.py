@@ -28,6 +28,8 @@ class Enrolments:
         voice, ticket = self._voice, Ticket(self._session_id, Priority.BACKGROUND)
         number, heard = voice.speaker.number, voice.speaker.recordings
         try:
+            await self._people.refresh()
+            known = set(self._people.directory.people)
             unclipped = [each for each in heard if not is_clipped(each.samples)]
             person = await self._people.enrol(name, unclipped or heard, ticket, owner)
         except Exception as error:
@@ -35,7 +37,7 @@ class Enrolments:
         self._count += 1
         if voice.speaker.number == number:  # or someone else has spoken meanwhile
             voice.speaker = replace(voice.speaker, person=person)
-        return VoiceEnrolled(person.id, name)
+        return VoiceEnrolled(person.id, name, person.id not in known)
 
     async def forget(self, owner: str | None, *, unowned_too: bool) -> list[str]:
         """What the owner enrolled, and perhaps the ownerless copies of whoever is recognised."""

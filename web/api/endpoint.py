@@ -64,9 +64,12 @@ class Endpoint:
         max_bytes: int | None,
         failure: Failure = openai_failure,
         statuses: Mapping[str, int] | None = None,
-        grant: Grant | Literal["any"] | None = "engines",
+        grant: Grant | Literal["any", "own"] | None = "engines",
     ) -> None:
-        """No `max_bytes` means the limit for uploads, and no `grant` the key alone."""
+        """No `max_bytes` means the limit for uploads, and no `grant` the key alone.
+
+        With "own", the handler decides what an expired token may do.
+        """
         self._grant = grant
         self._statuses = STATUS | dict(statuses or {})
         self._handler = handler
@@ -99,8 +102,9 @@ class Endpoint:
     def _admit(self, request: Request, service: Service) -> None:
         service.access.check_page(request)
         permissions = service.access.permissions(credential_of(request))
-        permissions.check_fresh()
-        if self._grant != "any":
+        if self._grant != "own":
+            permissions.check_fresh()
+        if self._grant != "any" and self._grant != "own":
             permissions.check(self._grant)
 
     async def _respond(self, request: Request, service: Service) -> Response:

@@ -87,6 +87,8 @@ async def _forget(request: Request, stack: Stack, ticket: Ticket) -> Response:
 async def _mine(request: Request, stack: Stack, ticket: Ticket) -> Response:
     service, asked = Service.of(request), validated(_Mine, dict(request.query_params))
     permissions = _permissions(request)
+    if permissions.player:  # with none, no other token could ever delete what this one stored
+        permissions.check_fresh()
     owned = await service.people.owned_by(permissions.owner(asked.player))
     owned = [each for each in owned if asked.id in (None, each.id)]
     if request.method != "DELETE":
@@ -106,4 +108,4 @@ enrol_voice = Endpoint(_enrol, "speaker embedder", max_bytes=None, grant="enroll
 forget_voice = Endpoint(
     _forget, "server", max_bytes=0, statuses={"unknown_voice": 404}, grant="any"
 )
-own_voices = Endpoint(_mine, "server", max_bytes=0, grant="any")
+own_voices = Endpoint(_mine, "server", max_bytes=0, grant="own")

@@ -34,6 +34,9 @@ export function followCaptions(call) {
     caption(reply_id, { who: "agent", character, text: `${before} ${text}`.trim() });
   });
   call.on("reply.done", ({ reply_id, status, text }) => caption(reply_id, { who: "agent", text, status }));
+  call.on("reconnecting", () =>
+    state.captions.filter(({ status }) => status === "partial").forEach(({ id }) => caption(id, { status: "not heard" })),
+  );
   call.on("error", ({ ref }) => {
     if (waiting().some(({ id }) => id === ref)) caption(ref, { status: "not sent" });
   });

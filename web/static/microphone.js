@@ -7,7 +7,7 @@ const RELEASE_TAIL_MS = 150; // people let go of the button during their last sy
 
 let releasing = null;
 
-const atRest = () => (state.pushToTalk ? "muted" : "open");
+const atRest = () => (state.pushToTalk || state.wantsMute ? "muted" : "open");
 
 watch(() => state.call && (state.call.muted = !isSending(state)));
 onCall((call) =>
@@ -21,16 +21,17 @@ onCall((call) =>
 export async function openMicrophone({ muted = false } = {}) {
   const { call } = state;
   if (!call || state.microphone === "opening") return;
-  update({ microphone: "opening" });
+  update({ microphone: "opening", wantsMute: muted });
   const failure = await call.startMicrophone().catch((error) => error);
   if (state.call !== call) return;
-  update({ microphone: failure ? "off" : muted ? "muted" : atRest() });
+  update({ microphone: failure ? "off" : atRest() });
   problem("microphone", failure && `${failure.message} You can still type.`);
 }
 
 export function toggleMute() {
   if (state.pushToTalk || !hasMicrophone(state)) return;
-  update({ microphone: state.microphone === "open" ? "muted" : "open" });
+  const wantsMute = state.microphone === "open";
+  update({ wantsMute, microphone: wantsMute ? "muted" : "open" });
 }
 
 export function setPushToTalk(pushToTalk) {

@@ -9,10 +9,16 @@ const UNHEARD_RETRY_MS = [2000, 8000, 25000]; // an enrolment outlives its conne
 const FORGET_TIMEOUT_MS = 5000;
 
 let storing = null; // {before, isCancelled, isUnheard}, until the server has said how it went
+let isForgetting = false;
+
+// Another tab may store or delete a voice, so what this one says of it may no longer hold.
+const tabs = new BroadcastChannel("antiphon-voices");
+tabs.onmessage = () => (update({ forgotten: "" }), refreshKept());
+addEventListener("focus", () => state.server === "ready" && !state.needsToken && refreshKept());
 
 onCall((call) => {
   call.on("voice.matched", (match) => update({ match }));
-  call.on("voice.enrolled", () => storing && finishStoring(storing));
+  call.on("voice.enrolled", (stored) => storing && finishStoring(storing, stored));
   call.on("error", (error) => {
     if (error.ref !== "enrol" || !storing) return;
     update({ consent: storing.isCancelled ? "closed" : "asking", kept: storing.before, forgotten: "" });
@@ -54,7 +60,10 @@ const added = (kept, before) =>
 export async function refreshKept() {
   const { token } = state;
   const kept = await list().catch(() => "unreadable");
-  if (token === state.token && !storing) update({ kept });
+  if (token !== state.token || storing) return;
+  const names = (voices) => (Array.isArray(voices) ? voices.map(({ name }) => name) : null);
+  const isGone = names(state.kept)?.includes(state.match?.caller) && names(kept)?.includes(state.match.caller) === false;
+  update({ kept, ...(isGone && { match: { ...state.match, caller: null } }) });
 }
 
 export function enrol(name, agrees) {
@@ -62,7 +71,7 @@ export function enrol(name, agrees) {
   if (!name) return problem("enrol", "Type the name that you want to be known by.");
   if (!agrees) return problem("enrol", "Tick the box if you agree. Nothing is stored without it.");
   problem("enrol", null);
-  storing = { before: state.kept, name };
+  storing = { before: state.kept };
   update({ consent: "storing", kept: "checking", forgotten: "" });
   state.call.send("voice.enroll", { name, consent: true, ref: "enrol" });
 }
@@ -72,13 +81,16 @@ export function cancel() {
   update({ consent: "closed", forgotten: storing ? "Cancelling…" : "" });
 }
 
-async function finishStoring(attempt) {
+/** `stored` is the server's word, if it came. Only a voice that is new may be deleted again. */
+async function finishStoring(attempt, stored) {
   const kept = await list().catch(() => null);
   storing = null;
   update({ consent: "closed", kept: kept ?? "unreadable", forgotten: "" });
+  tabs.postMessage("stored");
   if (!attempt.isCancelled) return;
-  if (!kept) return problem("forget", "Your voice may have been stored. Press Forget me to delete it.");
-  for (const { id, name } of added(kept, attempt.before)) if (name === attempt.name) await forget(false, id);
+  if (stored?.new) return forget(false, stored.voice);
+  if (stored) problem("forget", `It was too late to cancel, and ${stored.name}’s voice has the new recording too. Forget me deletes all of it.`);
+  else if (!kept || added(kept, attempt.before).length) problem("forget", "Your voice may have been stored. Press Forget me to delete it.");
 }
 
 /** With the key, the call also deletes copies of the recognised voice that have no owner. */
@@ -94,6 +106,8 @@ function forgetInCall() {
 
 /** Without an id, it asks whose voice if there are several. */
 export async function forget(memories, id) {
+  if (isForgetting) return;
+  isForgetting = true;
   update({ forgotten: "", asksWhose: false, problems: { ...state.problems, forget: null } });
   try {
     const kept = await list();
@@ -108,7 +122,13 @@ export async function forget(memories, id) {
     if (memories) lines.push(gone.memories ? "The characters’ memories of you are erased." : "No memories were found.");
     update({ forgotten: lines.join(" ") });
   } catch (error) {
-    problem("forget", inWords(error));
+    // A token that has expired still carries its call, which can delete what it stored.
+    const ids = error.code === "unauthorized" && !id ? await forgetInCall() : [];
+    if (ids.length) update({ forgotten: "Your voice is deleted.", match: state.match && { ...state.match, caller: null } });
+    if (!ids.length || memories) problem("forget", inWords(error));
+  } finally {
+    isForgetting = false;
   }
+  tabs.postMessage("forgotten");
   await refreshKept();
 }

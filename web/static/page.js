@@ -5,8 +5,9 @@ import { play, playSample } from "./compare.js";
 import { agent, ensureCall, hangUp, onCall, serverReady, tellSettings, type } from "./connection.js";
 import { Inspector } from "./inspector.js";
 import { openMicrophone, press, release, setPushToTalk, toggleMute } from "./microphone.js";
+import { drawNotebook } from "./notebook.js";
 import { cancel, enrol, forget, refreshKept } from "./own-voice.js";
-import { hasMicrophone, problem, save, saved, state, update, watch } from "./store.js";
+import { hasMicrophone, problem, save, saved, startOver, state, update, watch } from "./store.js";
 import { Tavern } from "./tavern.js";
 import * as view from "./view.js";
 import { $ } from "./view.js";
@@ -29,7 +30,7 @@ const prepared = serverReady.then(async ({ default_agent }) => {
 const inspector = new Inspector();
 onCall((call) => {
   inspector.follow(call);
-  call.on("reply.done", view.showTimings);
+  if (!call.ready.grants.includes("trace")) call.on("reply.done", view.showTimings);
   tavern?.follow(call);
   const act = (action) => {
     view.showAction(action);
@@ -38,14 +39,16 @@ onCall((call) => {
       update({ game: { ...state.game, ...patch } });
       tavern.showAction(action);
     }
+    inspector.note("patches", patch ?? {});
     call.send("action.result", { id: action.id, patch });
   };
   call.on("action", act);
   call.on("action.undo", act);
   const isGreeted = call.ready.resumed || call.ready.player_name || waiting().length;
-  if (tavern && !isGreeted) call.send("event", { mode: "say", text: Tavern.WELCOME });
+  if (tavern && !isGreeted) call.send("event", { mode: "say", text: Tavern.WELCOME, ref: "welcome" });
 });
 watch(() => view.draw(state, tavern));
+watch(() => tavern || drawNotebook(state, talkTo));
 
 /** In the fragment, a token reaches no server's log. It is taken out of the address at once. */
 function takeToken() {
@@ -57,7 +60,12 @@ function takeToken() {
 
 function useToken(token) {
   if (token === state.token) return;
-  if (state.connection !== "idle") hangUp(); // it was someone else's call
+  const isAnothers = ![null, token].includes(state.caller);
+  if (state.connection !== "idle") hangUp();
+  if (isAnothers) {
+    update({ captions: [], replies: [], resume: null });
+    return startOver(token);
+  }
   update({ token, needsToken: false, resume: null, kept: "checking" });
   problem("token", null);
   if (state.server === "ready") refreshKept();
@@ -68,7 +76,14 @@ function takeTypedToken() {
   $("token").value = "";
 }
 
+function talkTo(character) {
+  update({ character });
+  inspector.note("character", character || null);
+  state.call?.send("character.select", { character: character || null });
+}
+
 async function startTalking() {
+  if (state.needsToken) takeTypedToken();
   if (await ensureCall(prepared)) openMicrophone();
 }
 
@@ -77,6 +92,7 @@ function applyEditedState() {
     const game = JSON.parse($("state").value || "{}");
     if (game?.constructor !== Object) throw new Error("The state must be a JSON object.");
     update({ game });
+    inspector.note("isEdited", true);
     state.call?.send("state.set", { state: game });
     view.showStateNote("Applied.");
   } catch (error) {
@@ -127,9 +143,14 @@ $("reply-voice").onchange = ({ target }) => {
   update({ voice: target.value });
   tellSettings();
 };
-$("character").onchange = ({ target }) => {
-  update({ character: target.value });
-  state.call?.send("character.select", { character: target.value || null });
+$("find-voice").oninput = ({ target }) => update({ voiceFilter: target.value });
+$("character").onchange = ({ target }) => talkTo(target.value);
+$("restart").onclick = () => (hangUp(), startOver(state.token));
+$("forget-me").onclick = (event) => event.detail > 1 && event.preventDefault();
+// Or Space would press that button again, in place of talking.
+onclick = ({ target, detail }) => {
+  const isDone = target === document.activeElement && (detail > 0 || target.id.startsWith("play-"));
+  if (isDone && isHoldButton() && target.matches("button, summary")) $("microphone").focus({ preventScroll: true });
 };
 onSubmit("typed", () => {
   const text = $("text").value.trim();
@@ -137,10 +158,7 @@ onSubmit("typed", () => {
   if (text) type(text, prepared);
   $("text").value = "";
 });
-onSubmit("access", () => {
-  takeTypedToken();
-  startTalking();
-});
+onSubmit("access", startTalking);
 $("play-sample").onclick = () => playSample(state.voice);
 $("play-caller").onclick = () => play("caller");
 $("play-reply").onclick = () => play("reply");
@@ -163,7 +181,7 @@ if (!isSecureContext) {
 }
 if (state.resume || waiting().length) {
   const hadMicrophone = hasMicrophone({ microphone: microphoneBefore });
-  ensureCall(prepared).then(() => hadMicrophone && openMicrophone({ muted: microphoneBefore !== "open" }));
+  ensureCall(prepared).then(() => hadMicrophone && openMicrophone({ muted: state.wantsMute }));
 }
 setInterval(() => {
   view.showSound(state.call);

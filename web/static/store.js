@@ -1,21 +1,26 @@
 // The page's one state. Everything that is shown, and whether the microphone sends, follows from it.
 
-const KEPT = ["token", "pushToTalk", "voice", "game", "captions", "resume", "microphone", "character", "replies"];
+const KEPT = ["token", "pushToTalk", "voice", "game", "captions", "resume", "microphone", "wantsMute", "character", "replies", "caller", "name"];
 const STORAGE_KEY = `antiphon${location.search}`;
 
 export const state = {
   server: "loading", // loading, offline, ready
   connection: "idle", // idle, connecting, open, reconnecting
   microphone: "off", // off, opening, open, muted, held, lost
-  reply: "none", // none, hearing, thinking, speaking
+  wantsMute: false, // it outlasts push-to-talk
+  reply: "none", // none, hearing, thinking, speaking, failed
+  linesDue: 0, // of characters who were asked to talk among themselves
   replaying: false, // a clip is played back, which the character must not hear
   pushToTalk: false,
-  voice: "match",
+  voice: "default", // the agent's own
+  voiceFilter: "",
   token: "",
+  caller: null, // the token with which all that is shown was said
   needsToken: false,
   about: null, // the server's answer to /ready
   call: null,
   resume: null,
+  name: null, // of the agent itself, if it has company
   character: "",
   game: undefined, // until it is edited or loaded, so that the agent's own applies
   captions: [], // each {id, who, character, text, status}
@@ -30,6 +35,7 @@ export const state = {
 };
 
 const watchers = [];
+let isOver = false;
 
 export function update(changes) {
   Object.assign(state, changes);
@@ -53,6 +59,7 @@ export const hasMicrophone = ({ microphone }) => ["open", "muted", "held"].inclu
 
 /** For this tab only, so that a reload goes on where it was. */
 export function save() {
+  if (isOver) return;
   const kept = { ...state, resume: state.call?.resume ?? state.resume };
   try {
     sessionStorage[STORAGE_KEY] = JSON.stringify(Object.fromEntries(KEPT.map((key) => [key, kept[key]])));
@@ -62,6 +69,17 @@ export function save() {
     state.replies = [];
     save();
   }
+}
+
+/** Nothing that was said or recorded outlasts this. */
+export function startOver(token) {
+  isOver = true;
+  try {
+    sessionStorage[STORAGE_KEY] = JSON.stringify({ token, pushToTalk: state.pushToTalk });
+  } catch {
+    // Storage is blocked, so it holds nothing.
+  }
+  location.reload();
 }
 
 export function saved() {

@@ -1,5 +1,6 @@
 // A small game on the public client. It owns its state: the keeper only tells it what to do.
 
+import { converse } from "./connection.js";
 import { element } from "./view.js";
 
 const CHORE_PAY = 5;
@@ -44,6 +45,8 @@ export class Tavern {
   #bought = element("span", { id: "bought" });
   #hint = element("p", { id: "quest", className: "hint" });
   #speaker = "Mira";
+  #knowsSecret = false;
+  #state = {};
   #menu = element("ul", { id: "menu", ariaLabel: "For sale" });
 
   static async open(stage) {
@@ -61,13 +64,17 @@ export class Tavern {
     const bicker = () => {
       hasBickered = true;
       TOPICS.push(TOPICS.shift());
-      call.converse(["Tobin", "Mira"], TOPICS.at(-1), LINES);
+      converse(["Tobin", "Mira"], TOPICS.at(-1), LINES);
     };
     const wait = () => {
       clearTimeout(timer);
       if (!hasBickered) timer = setTimeout(bicker, QUIET_MS);
     };
     call.on("action", ({ name }) => name === "bicker" && bicker());
+    call.on("topic", ({ name }) => {
+      this.#knowsSecret ||= name === "secret" && this.#state.helped;
+      this.showState(this.#state);
+    });
     call.on("transcript", ({ text }) => (text ? ((hasBickered = false), clearTimeout(timer)) : wait()));
     call.on("reply.started", ({ character }) => (clearTimeout(timer), this.#showSpeaker(character ?? "Mira")));
     call.on("reply.done", () => (wait(), this.#showSpeaker(null)));
@@ -98,9 +105,12 @@ export class Tavern {
       return count > 0 ? [`, ${count} ${name}`] : [];
     });
     this.#bought.textContent = bought.join("");
-    this.#hint.textContent = helped
-      ? "Mira trusts you now. Ask for her secret."
-      : "Mira has a secret. Wash her dishes first.";
+    this.#hint.textContent = !helped
+      ? "Mira has a secret. Wash her dishes first."
+      : this.#knowsSecret
+        ? "You know where the bell is. Well done!"
+        : "Mira trusts you now. Ask for her secret.";
+    this.#state = { gold, door, stock, helped };
   }
 
   #showSpeaker(name) {
@@ -136,8 +146,8 @@ export class Tavern {
   }
 
   #menuRow({ name, price, left }, gold) {
-    const stock = element("span", { className: "hint" }, left > 0 ? `${left} left` : "sold out");
-    const line = element("li", {}, element("b", {}, `${name}`), ` ${price} gold, `, stock);
+    const stock = element("span", { className: "hint" }, left > 0 ? `, ${left} left` : ", sold out");
+    const line = element("li", {}, element("b", {}, `${name}`), ` ${price} gold`, stock);
     line.dataset.ware = name;
     line.classList.toggle("out", !(left > 0 && price <= gold));
     return line;

@@ -14,7 +14,9 @@ const PHASES = {
   listening: "Listening",
   hearing: "Hearing you",
   thinking: "Thinking",
+  waiting: "Waiting for the server",
   speaking: "Speaking",
+  failed: "That turn failed",
 };
 const UNKNOWN_VOICES = {
   checking: "Checking what is stored…",
@@ -30,6 +32,9 @@ const STAGES = {
   first_audio: "First sound",
 };
 
+const FEW_VOICES = 20;
+const LANGUAGES = new Intl.DisplayNames("en", { type: "language" });
+
 export const $ = (id) => document.getElementById(id);
 
 const drawn = new Map();
@@ -44,15 +49,15 @@ export function draw(state, tavern) {
   $("access").hidden = !state.needsToken;
   $("tavern-tips").hidden = !tavern;
   const others = call?.ready.characters.length;
-  setText("whose-voice", tavern ? "Mira’s voice" : others ? "First character’s voice" : "Voice");
+  setText("whose-voice", others || tavern ? `${state.name ?? (tavern ? "Mira" : "First character")}’s voice` : "Voice");
   drawControls(state);
   drawVoice(state);
-  ifChanged("captions", [state.captions, tavern], () => drawCaptions(state.captions, tavern));
+  ifChanged("captions", [state.captions, state.name], () => drawCaptions(state.captions, state.name));
   ifChanged("game", [state.game, tavern], () => state.game && drawGame(state.game, tavern));
-  ifChanged("server", [about, call], () => drawServer(about, call?.ready, tavern));
-  $("reply-voice").value = state.voice;
-  $("play-sample").disabled = state.voice === "match" || state.microphone === "held";
+  ifChanged("server", [about, call], () => drawServer(about, call?.ready));
+  ifChanged("voices", [about, state.voice, state.voiceFilter], () => drawVoices(about?.voices ?? [], state));
   const chosen = about?.voices.find(({ id }) => id === state.voice);
+  $("play-sample").disabled = !chosen || state.microphone === "held";
   if (chosen) setText("voice", `Licence: ${chosen.licence ?? "see its model card"}.`);
   $("character").value = state.character;
 }
@@ -61,6 +66,8 @@ function phaseOf(state) {
   if (state.server !== "ready") return state.server;
   if (state.connection !== "open") return state.connection;
   if (state.reply !== "none") return state.reply;
+  if (state.linesDue) return "waiting";
+  if (state.captions.some(({ status }) => status === "waiting")) return "thinking";
   if (isSending(state)) return "listening";
   return hasMicrophone(state) && !state.pushToTalk ? "muted" : "connected";
 }
@@ -83,7 +90,7 @@ function drawControls(state) {
 function drawVoice({ about, call, match, clips, consent, kept, asksWhose, forgotten, problems, microphone, needsToken }) {
   const nearest = about?.voices.find(({ id }) => id === match?.voice)?.name;
   const similarity = match && `${match.cloned ? "your own" : nearest} (similarity ${match.score.toFixed(2)})`;
-  setText("voice", match ? `Nearest to yours: ${similarity}` : "Speak, and the answer takes a voice like yours.");
+  setText("voice", match ? `Nearest to yours: ${similarity}` : "With “Like mine”, the answer takes a voice like yours.");
   setText("recognised", match?.caller ? `Recognised as ${match.caller}.` : "");
   $("play-caller").disabled = !clips.caller || microphone === "held";
   $("play-reply").disabled = !clips.reply || microphone === "held";
@@ -111,7 +118,7 @@ function keptInWords(kept) {
   return lines.join(" ") || "No recording is stored from this browser or token.";
 }
 
-function drawCaptions(captions, tavern) {
+function drawCaptions(captions, name) {
   const list = $("captions");
   const ids = new Set(captions.map(({ id }) => id));
   [...list.children].forEach((line) => ids.has(line.id) || line.remove());
@@ -120,7 +127,7 @@ function drawCaptions(captions, tavern) {
     if (list.children[at] !== line) list.insertBefore(line, list.children[at] ?? null);
     setText(id, text);
     line.dataset.status = status;
-    const speaker = who === "agent" && (character ?? (tavern && "Mira"));
+    const speaker = who === "agent" && (character ?? name);
     if (speaker) line.dataset.speaker = speaker;
   });
   $("tips").hidden = captions.length > 0;
@@ -134,19 +141,29 @@ function drawGame(game, tavern) {
   tavern?.showState(game);
 }
 
-function drawServer(about, ready, tavern) {
+function drawServer(about, ready) {
   if (!about) return;
   const { engines, notices, characters = [] } = ready ?? about;
   setText("engines", Object.values(engines).join("  ·  "));
   setText("notice", notices.join(" "));
-  const voices = about.voices.map(({ id, name, sex, language, accent }) => {
-    const spoken = new Intl.DisplayNames("en", { type: "language" }).of(language);
-    return new Option(`${name} (${[sex, spoken, accent].filter(Boolean).join(", ")})`, id);
-  });
-  $("reply-voice").replaceChildren(new Option("Like mine", "match"), ...voices);
-  const first = new Option(tavern ? "Mira" : "Whoever is first", "");
+  const first = new Option(ready?.name ?? "Whoever is first", "");
   $("character").replaceChildren(first, ...characters.map((name) => new Option(name, name)));
   $("characters").hidden = !characters.length;
+}
+
+/** The picked one is always listed, so the picker is never blank. */
+function drawVoices(voices, { voice, voiceFilter }) {
+  const words = voiceFilter.toLowerCase().split(" ").filter(Boolean);
+  const options = voices.flatMap(({ id, name, sex, language, accent }) => {
+    const label = `${name} (${[sex, LANGUAGES.of(language), accent].filter(Boolean).join(", ")})`;
+    const own = label.toLowerCase().split(/[ (),]+/);
+    return id === voice || words.every((word) => own.some((each) => each.startsWith(word))) ? [new Option(label, id)] : [];
+  });
+  const isListed = ["default", "match", ...options.map(({ value }) => value)].includes(voice);
+  const fixed = [new Option("The character’s own", "default"), new Option("Like mine", "match")];
+  $("reply-voice").replaceChildren(...fixed, ...(isListed ? [] : [new Option(voice, voice)]), ...options);
+  $("reply-voice").value = voice;
+  $("finding").hidden = voices.length <= FEW_VOICES;
 }
 
 export function showSound(call) {
@@ -193,7 +210,7 @@ export function element(tag, properties, ...children) {
 }
 
 /** Only when it differs, or a screen reader would say it again. */
-function setText(id, text) {
+export function setText(id, text) {
   if ($(id).textContent !== text) $(id).textContent = text;
 }
 
@@ -202,7 +219,7 @@ function setProblem(id, message) {
   $(id).hidden = !message;
 }
 
-function ifChanged(part, values, redraw) {
+export function ifChanged(part, values, redraw) {
   if (drawn.get(part)?.every((value, at) => value === values[at])) return;
   drawn.set(part, values);
   redraw();

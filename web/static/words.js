@@ -1,12 +1,12 @@
 // Errors in a player's words. Any other keeps the server's message.
 
 const NO_ANSWER = "That could not be answered. Please try again.";
+export const NOT_HEARD = "The connection dropped before that was heard. Please say it again.";
 const WORDS = {
   cannot_connect: "The server cannot be reached. Try again in a moment.",
   not_ready: "The server is still starting. Try again in a moment.",
   restarting: "The server is restarting. Try again in a moment.",
   server_full: "The server is busy with other callers. Try again in a minute.",
-  unauthorized: "This server needs its key, or a token that has not expired.",
   superseded: "This call went on in another tab.",
   idle_timeout: "The call ended after a long silence.",
   turn_too_long: "That was too long for one turn, so it was answered in parts.",

@@ -1,5 +1,5 @@
 # One playthrough: `antiphon eval mystery mystery.cases.yaml`. Model-written.
-- text: Mrs Hale, I hear that you took a train last night.
+- text: Mrs Hale, did you buy a train ticket?
   topics: [train_ticket]
   state_after: {clues: {witness: null}}
 - {continues: true, text: "Sergeant, have a look around the house.", topics: [search_house]}

@@ -23,7 +23,10 @@ CATALOGUED = {
 }  # fmt: skip
 
 _MACRO = re.compile(r"\{\{(?:[^{}]|\{\{[^{}]*\}\})*\}\}")
-_QUOTED = re.compile(r'["“「]([^"“”「」]+)["”」]')
+_QUOTED = re.compile(r'"([^"]+)"|[„“]([^„“”]+)[“”]|«([^«»]+)»|»([^«»]+)«|「([^「」]+)」')
+_CHOICE = re.compile(r"(?is)(?:random|pick)\s*:(:?)(.*)")
+_ROLL = re.compile(r"(?i)roll[: ]\s*(?:(\d{0,3})d)?(\d{1,6})")
+_STAGE_DIRECTION = re.compile(r"\*[^*]+\*")
 _CODE = re.compile(r"(?s)```.*?```")
 _NARRATION = re.compile(r"\*[^*]*\*|<[^<>]*>|!\[[^\]]*\]\([^)]*\)")
 
@@ -91,48 +94,87 @@ class Conversion:
         entries, room = self._card.character_book.entries, MAX_ALWAYS_CHARS
         for number, entry in enumerate(entries, 1):
             title, text = self._text(entry.name or entry.comment)[:200], self._text(entry.content)
-            text = re.sub(r"(?m)^@@.*\n?", "", text)  # version 3's placement of it
+            decorators = set(re.findall(r"(?m)^@@(\w+)", text))  # of version 3
+            text = re.sub(r"(?m)^@@.*\n?", "", text)
+            is_on = "activate" in decorators or "dont_activate" not in decorators
             where = f"character_book entry {number}"
-            if not (entry.enabled and text) or number > MAX_ENTRIES:
+            if not (entry.enabled and is_on and text) or number > MAX_ENTRIES:
                 self.left_out.append(f"{where}: it is disabled, empty or past {MAX_ENTRIES}")
                 continue
-            is_always = entry.constant and len(text) <= room
+            is_constant = entry.constant or "activate" in decorators
+            is_always = is_constant and len(text) <= room
             room -= len(text) * is_always
-            if entry.constant and not is_always:
+            if is_constant and not is_always:
                 self.left_out.append(f"{where}: being constant. It is looked up when needed")
             source = {"title": title, "text": text, "keys": self._keys(entry, where)}
             yield {key: value for key, value in (source | {"always": is_always}).items() if value}
 
     def _keys(self, entry: BookEntry, where: str) -> list[str]:
         given = list(filter(None, map(self._text, entry.keys)))
-        keys = [key for key in given if len(key) <= 100 and not re.fullmatch("/.+/[a-z]*", key)][
-            :100
-        ]
-        if keys != given or (entry.selective and any(entry.secondary_keys)):
-            self.left_out.append(f"{where}: its secondary keys, and keys that are patterns")
+        wordings = [_wordings(key, is_pattern=entry.use_regex) for key in given]
+        keys = list(dict.fromkeys(each for own in wordings for each in own))[:100]
+        if not all(wordings) or (entry.selective and any(entry.secondary_keys)):
+            self.left_out.append(
+                f"{where}: its secondary keys, and patterns that are more than words"
+            )
         return keys
 
     def _text(self, text: str) -> str:
         def filled(macro: re.Match[str]) -> str:
             name = macro[0][2:-2].strip().lower()
-            if name not in ("char", "user") and macro[0][:40] not in self.left_out:
-                self.left_out.append(macro[0][:40])
-            return {"char": self._name, "user": PLAYER}.get(name, "")
+            if name in ("char", "user"):
+                return self._name if name == "char" else PLAYER
+            fixed = self._text(_fixed(macro[0][2:-2].strip()))
+            note = f"{macro[0][:40]}: it is always {fixed[:40]!r}" if fixed else macro[0][:40]
+            self.left_out += [note] * (note not in self.left_out)
+            return fixed
 
         text = re.sub("(?i)<(?:bot|char)>", "{{char}}", re.sub("(?i)<user>", PLAYER, text))
         text = _MACRO.sub(filled, re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "", text))
         return "\n".join(" ".join(line.split()) for line in text.strip().splitlines())
 
 
+def _fixed(macro: str) -> str:
+    """One of the things that a macro of chance may give."""
+    if choice := _CHOICE.fullmatch(macro):
+        first = re.split("::" if choice[1] else r"(?<!\\),", choice[2])[0]
+        return first.replace("\\,", ",").strip()
+    roll = _ROLL.match(macro)
+    return str((int(roll[1] or 1) * (int(roll[2]) + 1) + 1) // 2) if roll else ""
+
+
+def _wordings(key: str, *, is_pattern: bool) -> list[str]:
+    """None for a pattern that is more than a choice of words."""
+    if (slashed := re.fullmatch("/(.+)/[a-z]*", key)) or is_pattern:
+        pattern = re.sub(r"\\b|^\^|\$$", "", slashed[1] if slashed else key)
+        words = re.sub(r"^\((?:\?:)?([^()]*)\)$", r"\1", pattern).split("|")
+        words = [
+            form
+            for w in words
+            for form in dict.fromkeys([re.sub(r"\w\?", "", w), re.sub(r"(?<=\w)\?", "", w)])
+        ]
+        return words if all(re.fullmatch(r"\w[\w '’.-]{0,99}", each) for each in words) else []
+    return [key] if len(key) <= 100 else []
+
+
 def _spoken(prose: str) -> str:
     """What is in quotation marks, or else what is not narrated, in as many sentences as fit."""
     prose = _CODE.sub(" ", prose)
-    marked = (each.strip() for each in _QUOTED.findall(prose))
-    quoted = [re.sub(r",$", ".", each) for each in marked if re.search(r"\W$", each)]  # no titles
+    outside = _STAGE_DIRECTION.sub(".", prose)
+    quotes = [each for each in _QUOTED.finditer(prose) if _is_speech(each, outside)]
+    quoted = [re.sub(r",$|(?<=\w)$", ".", "".join(each.groups("")).strip()) for each in quotes]
     words = " ".join(quoted).replace("*", "") or _NARRATION.sub(" ", prose)
     sentences = sentences_of(" ".join(words.split()))
     ends = accumulate(len(each) + 1 for each in sentences)
     return " ".join(s for s, end in zip(sentences, ends, strict=True) if end <= MAX_LINE_CHARS)
+
+
+def _is_speech(quote: re.Match[str], prose: str) -> bool:
+    """Not a title or a nickname, which stands inside a sentence and has no mark before it."""
+    words, before = "".join(quote.groups("")).strip(), prose.partition(quote[0])[0].rstrip()
+    is_closed = bool(re.search(r"\W$", words)) or quote.string[quote.end() :].startswith(",")
+    is_set_off = not before[-1:].isalnum()
+    return is_closed and (is_set_off or (words[:1].isupper() and not words.endswith(",")))
 
 
 class _Dumper(yaml.SafeDumper):

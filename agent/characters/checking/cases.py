@@ -24,6 +24,13 @@ class Expected(BaseModel):
     args: JsonObject = {}
 
 
+class Said(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    text: str
+    character: str | None = None
+
+
 class Case(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True
@@ -34,6 +41,8 @@ class Case(BaseModel):
     continues: bool = False  # the call of the case before
     character: str | None = None
     state: JsonObject = {}  # a patch on the agent's own
+    said: list[Said] = []  # by the characters, before the turns
+    patches: list[JsonObject] = []  # with which the game answers each action and undo, in order
     action: str | None = None  # None: nothing may happen
     args: JsonObject = {}
     actions: list[Expected] = []  # in place of those two: all of the conversation's, in order

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from agent.characters.files.definition import AgentDefinition, parse_agent
 from agent.characters.files.loader import read_document, read_text
@@ -63,6 +64,22 @@ def load_agent(
         return parse_agent(read_document(path), source or str(path), lore or LoreFiles(path.parent))
     except ValueError as error:
         raise NamedError("invalid_agent", f"{source or path}: {error}") from None
+
+
+def inline_start(path: Path) -> tuple[dict[str, Any], AgentDefinition]:
+    """Of a file with a definition, or with the `agent` and `state` of a `session.start`."""
+    try:
+        document = read_document(path)
+    except ValueError as error:
+        raise NamedError("invalid_agent", f"{path}: {error}") from None
+    start = document if isinstance(document, dict) and "agent" in document else {"agent": document}
+    parsed, written = parse_agent(start["agent"], str(path), LoreFiles(path.parent)), start["agent"]
+    parts = [(written["characters"][name], part) for name, part in parsed.characters.items()]
+    for given, part in [(written, parsed), *parts]:
+        if part.knowledge:  # an inline agent may not name files
+            sources = (each.model_dump(mode="json", exclude={"file"}) for each in part.knowledge)
+            given["knowledge"] = list(sources)
+    return start, parsed
 
 
 class AgentLibrary:

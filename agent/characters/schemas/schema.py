@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import json
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import regex
@@ -13,7 +14,8 @@ from jsonschema.exceptions import best_match
 from jsonschema.validators import extend
 from llguidance import LLMatcher
 from pydantic_core import from_json
-from referencing import Registry
+from referencing import Registry, Resource
+from referencing.exceptions import Unresolvable
 
 from agent.characters.schemas.grammar_trial import Trials
 from agent.characters.state.jsonpath import compile_path
@@ -195,15 +197,10 @@ def _expand(root: Schema) -> Schema:
 
 
 def _target(root: Schema, reference: str) -> Schema:
-    target: Any = root if reference.startswith("#/") else None
-    for key in reference.split("/")[1:]:
-        children = dict(enumerate(target)) if isinstance(target, list) else target
-        key = key.replace("~1", "/").replace("~0", "~")
-        target = (
-            {str(k): v for k, v in children.items()}.get(key)
-            if isinstance(children, dict)
-            else None
-        )
+    target = None
+    with suppress(Unresolvable, TypeError, ValueError):
+        resolver = Registry().resolver_with_root(Resource.opaque(root))
+        target = resolver.lookup(reference).contents if reference.startswith("#/") else None
     if not isinstance(target, dict):
         raise ValueError(f"$ref {reference!r} must name a part of this schema, such as in $defs")
     return target

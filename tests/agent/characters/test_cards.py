@@ -1,6 +1,8 @@
 import base64
 import io
 import json
+import zipfile
+import zlib
 
 import png
 import pytest
@@ -34,11 +36,27 @@ DATA = {
 CARD = json.dumps({"spec": "chara_card_v3", "data": DATA}).encode()
 
 
-def picture(**texts):
+CHUNKS = {
+    b"tEXt": lambda text: text,
+    b"zTXt": lambda text: b"\0" + zlib.compress(text),
+    b"iTXt": lambda text: b"\0\0en\0\0" + text,
+    b"iTXt packed": lambda text: b"\1\0\0\0" + zlib.compress(text),
+}
+
+
+def archive(card, name="card.json"):
+    with zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as made:
+        made.writestr(name, card)
+    return out.getvalue()
+
+
+def picture(kind=b"tEXt", **texts):
     plain, out = io.BytesIO(), io.BytesIO()
     png.from_array([[0]], "L").write(plain)
     *chunks, end = png.Reader(bytes=plain.getvalue()).chunks()
-    added = [(b"tEXt", k.encode() + b"\0" + base64.b64encode(v)) for k, v in texts.items()]
+    added = [
+        (kind[:4], k.encode() + b"\0" + CHUNKS[kind](base64.b64encode(v))) for k, v in texts.items()
+    ]
     png.write_chunks(out, [*chunks, *added, end])
     return out.getvalue()
 
@@ -50,12 +68,19 @@ def imported(folder, data):
 
 @pytest.mark.parametrize(
     "data",
-    [CARD, CARD.decode().encode("utf-16"), picture(chara=CARD), picture(chara=b"{}", ccv3=CARD)],
-    ids=["json", "utf-16", "png-2", "png-3"],
+    [
+        CARD,
+        CARD.decode().encode("utf-16"),
+        picture(chara=b"{}", ccv3=CARD),
+        *(picture(kind, chara=CARD) for kind in CHUNKS),
+        archive(CARD),
+        b"\xff\xd8\xff a cover" + archive(CARD),
+    ],
+    ids=["json", "utf-16", "png-3", *map(bytes.decode, CHUNKS), "charx", "charx with a cover"],
 )
 def test_a_card_becomes_an_agent_and_what_is_left_out_is_listed(tmp_path, data):
     left_out, agent = imported(tmp_path, data)
-    assert "Zoë owes {{user}} money.\nkey: value" in agent.instructions and agent.own_name == "Zoë"
+    assert "Zoë owes {{user}} money.a\nkey: value" in agent.instructions and agent.own_name == "Zoë"
     assert agent.greeting == "Back again, {{user}}. Sit."
     assert [(each.caller, each.reply) for each in agent.samples] == [
         ("Pay up.", "Tomorrow, {{user}}.")
@@ -79,13 +104,50 @@ def test_a_card_becomes_an_agent_and_what_is_left_out_is_listed(tmp_path, data):
         (b'{"data": {}}', "name"),
         (b"[" * 100_000, "nor its JSON"),
         (b" " * (5 << 20), "over"),
+        (archive(b" " * (50 << 20)), "when unpacked"),
+        (picture(b"zTXt", chara=b" " * (20 << 20)), "when unpacked"),
+        (archive(CARD, "zoe/card.json"), "no card.json"),
+        (archive(CARD)[:-30], "archive is damaged"),
+        (b"RIFF\x80\0\0\0WEBPVP8 ", "WebP picture"),
+        (b"%PDF-1.7\n\xe2\xe3", "not a card's PNG or CHARX"),
     ],
-    ids=range(6),
+    ids=range(12),
 )
 def test_a_damaged_or_oversized_card_is_refused_with_the_cause(tmp_path, data, cause):
     with pytest.raises(NamedError, match=cause):
         imported(tmp_path, data)
     assert not (tmp_path / "zoe.yaml").exists()
+
+
+@pytest.mark.parametrize(
+    ("written", "spoken"),
+    [
+        ("Good {{random:morning,day}}, friend.", "Good morning, friend."),
+        ("{{pick::Well, well::So}}. I have {{roll:2d6}} left.", "Well, well. I have 7 left."),
+        ("Elle sourit. « Entre donc ! » Elle recule.", "Entre donc !"),
+        ("Sie nickt. „Komm herein“, sagt sie. „Setz dich.“", "Komm herein. Setz dich."),
+        (
+            'People call me "the Gull," but you may not.',
+            'People call me "the Gull," but you may not.',
+        ),
+        ('*She waves* "Come in."', "Come in."),
+        ('She smiles and says "Come in."', "Come in."),
+    ],
+)
+def test_a_greeting_keeps_just_what_is_spoken(written, spoken):
+    assert Conversion(Card(name="A", first_mes=written)).agent["greeting"] == spoken
+
+
+def test_decorators_and_patterns_mean_what_they_do_in_the_card():
+    entries = [
+        {"content": "@@dont_activate\nA draft."},
+        {"content": "@@activate\nIt is winter."},
+        {"content": "Wyrms.", "keys": [r"\b(dragons?|wyrm)\b", "a.*b"], "use_regex": True},
+    ]
+    assert Conversion(Card(name="A", character_book={"entries": entries})).agent["knowledge"] == [
+        {"text": "It is winter.", "always": True},
+        {"text": "Wyrms.", "keys": ["dragon", "dragons", "wyrm"]},
+    ]
 
 
 @given(st.text() | st.sampled_from(["1e5", "null", "True", "a:\xa0b\n- c", "*x", "No. " * 2000]))
