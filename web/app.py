@@ -26,6 +26,7 @@ from web.api.tokens import mint_token
 from web.api.transcriptions import transcriptions
 from web.api.voices import enrol_voice, forget_voice, list_voices, own_voices, voice_sample
 from web.service import Service
+from web.sockets.realtime import calls
 from web.sockets.realtime.secrets import create_secret
 from web.sockets.realtime.socket import realtime
 from web.sockets.talk import talk
@@ -88,6 +89,7 @@ def create_app(service: Service) -> Starlette:
         allow_origins=service.settings.allowed_origins,
         allow_methods=["*"],
         allow_headers=["*"],
+        expose_headers=["Location"],
     )
     static = StaticFiles(directory=STATIC)
     static.all_directories.append(JS_CLIENT)
@@ -113,6 +115,8 @@ def create_app(service: Service) -> Starlette:
             WebSocketRoute("/v1/talk", talk),
             WebSocketRoute(REALTIME_PATH, realtime),
             Route("/v1/realtime/client_secrets", create_secret, methods=["POST"]),
+            Route(calls.PATH, calls.create_call, methods=["POST"]),
+            Route(calls.PATH + "/{call_id}/hangup", calls.hang_up, methods=["POST"]),
             Mount("/static", static),
         ],
         middleware=[cors],

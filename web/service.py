@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import logging
+from collections.abc import Callable
+from typing import NamedTuple
 
 from starlette.requests import HTTPConnection
 
@@ -31,6 +33,14 @@ HEALTH_EVERY_S = 1
 DRAIN_POLL_S = 0.05
 
 
+class PeerCall(NamedTuple):
+    """One over WebRTC, which no request holds open."""
+
+    token_id: str | None
+    end: Callable[[], None]
+    serving: asyncio.Task[None]
+
+
 class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -42,6 +52,7 @@ class Service:
         self.stack: Stack | None = None  # set once every model is warm
         self.down: list[str] = []  # the roles that do not answer, and the database
         self.draining = False
+        self.peers: dict[str, PeerCall] = {}
         self.http_requests = self.sockets = 0
 
     @staticmethod
@@ -88,6 +99,11 @@ class Service:
         await asyncio.sleep(DRAIN_POLL_S)  # for the last of them to say why it closes
 
     async def close(self) -> None:
+        for each in self.peers.values():
+            each.end()
+        await asyncio.gather(
+            *(each.serving for each in self.peers.values()), return_exceptions=True
+        )
         if self.stack:
             self._watching.cancel()
             self._reading.cancel()

@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 
 import platformdirs
 from pydantic import (
+    BaseModel,
+    ConfigDict,
     DirectoryPath,
     Field,
     SecretStr,
@@ -31,6 +33,21 @@ from agent.characters.files.loader import read_document
 from agent.engines.settings import EngineSettings
 from agent.errors import NamedError, describe
 from sessions.settings import Limits, TurnSettings
+
+
+class IceServer(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    urls: str = Field(pattern=r"^(stun|turns?):[^\s/]+$")
+    username: str | None = None
+    credential: SecretStr = SecretStr("")
+
+
+class WebRtcSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    ice_servers: tuple[IceServer, ...] = ()
+    public_address: ipaddress.IPv4Address | None = None  # of a NAT that forwards every port
 
 
 class Settings(BaseSettings, EngineSettings, Limits):
@@ -57,6 +74,7 @@ class Settings(BaseSettings, EngineSettings, Limits):
     log_format: Literal["text", "json"] = "text"
     log_transcripts: bool = False
     turns: TurnSettings = TurnSettings()
+    webrtc: WebRtcSettings = WebRtcSettings()
 
     @property
     def database(self) -> str | None:

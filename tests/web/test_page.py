@@ -86,6 +86,8 @@ def test_a_denied_microphone_is_explained_and_typing_still_works(real_server):
     with browse(real_server, "--deny-permission-prompts", **phone) as page:
         page.get_by_role("button", name="Start call").click()
         expect(page.get_by_role("alert")).to_contain_text("microphone is blocked")
+        expect(page.locator("#tavern")).to_be_in_viewport()
+        expect(page.locator("#quest")).to_be_in_viewport()
         page.get_by_label("Message").fill("Hello <img src=x onerror=alert(1)>")
         page.keyboard.press("Enter")
         expect(page.locator("#captions .caller")).to_contain_text("<img")
@@ -109,7 +111,22 @@ def test_the_inspector_explains_any_reply_and_makes_a_case_of_it(real_server, tm
         (tmp_path / "cases.yaml").write_text(page.locator("#case").input_value())
     [case] = load_cases(tmp_path / "cases.yaml")
     assert (case.text, case.expected) == (["Open the door."], [("open_door", {})])
-    assert case.state["door"] == "closed"
+    assert case.state["door"] == "closed" and case.patches == [{"door": "open"}]
+
+
+def test_the_mystery_shows_its_clues_as_they_are_found(real_server):
+    with browse(real_server) as page:
+        page.get_by_role("link", name="Mystery").click()
+        button(page, "Start call").click()
+        expect(page.locator("#clues")).to_have_text("No clues yet.")
+        ask(page, "Search the house.")
+        expect(page.locator("#clues")).to_contain_text("train ticket")
+        button(page, "Mrs Hale").click()
+        ask(page, "Explain this train ticket.")
+        expect(page.locator("#clues li").nth(1)).to_contain_text("saw Doctor Lane")
+        expect(page.locator("#trace")).to_contain_text("Gave the answer to train_ticket.")
+        button(page, "Start over").click()
+        expect(page.locator("#captions li")).to_have_count(0)
 
 
 def test_the_page_works_behind_a_key_and_resumes_after_a_kill(tmp_path):
@@ -122,7 +139,7 @@ def test_the_page_works_behind_a_key_and_resumes_after_a_kill(tmp_path):
     ):
         page.get_by_label("Key or token").fill("a wrong key")
         button(page, "Use").click()
-        expect(page.get_by_role("alert")).to_contain_text("needs its key")
+        expect(page.get_by_role("alert")).to_contain_text("is wrong")
         page.get_by_label("Key or token").fill("the key")
         ask(page, "one")
         expect(page.locator("#timings")).to_contain_text("First sound")

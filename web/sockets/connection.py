@@ -126,7 +126,7 @@ class Connection(ABC):
             failure = self._cause(next(ending for ending in endings if ending.done()))
             reader.cancel()
             await asyncio.wait([reader])
-            await self._leave()
+            await self.leave()
             if failure:
                 # Here, since a client that has stopped reading is never sent it.
                 self.service.metrics.errors.labels(failure.code).inc()
@@ -141,13 +141,13 @@ class Connection(ABC):
             self.service.sockets -= 1
             for ending in endings[1:]:
                 ending.cancel()
-            await self._leave()
+            await self.leave()
         code = (FATAL | FATAL_AT_START).get(failure.code, SERVER_ERROR) if failure else NORMAL
         with suppress(TimeoutError, WebSocketDisconnect, RuntimeError):  # already gone
             reason = failure.code if failure else ""
             await asyncio.wait_for(self.socket.close(code, reason), FLUSH_TIMEOUT_S)
 
-    async def _leave(self) -> None:
+    async def leave(self) -> None:
         if self.call:
             await self.service.registry.leave(self.call, for_good=self.has_ended)
 

@@ -146,7 +146,7 @@ $("reply-voice").onchange = ({ target }) => {
 $("find-voice").oninput = ({ target }) => update({ voiceFilter: target.value });
 $("character").onchange = ({ target }) => talkTo(target.value);
 $("restart").onclick = () => (hangUp(), startOver(state.token));
-$("forget-me").onclick = (event) => event.detail > 1 && event.preventDefault();
+$("forget-me").onclick = ({ detail }) => detail < 2; // a second click would find nothing to delete
 // Or Space would press that button again, in place of talking.
 onclick = ({ target, detail }) => {
   const isDone = target === document.activeElement && (detail > 0 || target.id.startsWith("play-"));

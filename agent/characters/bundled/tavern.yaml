@@ -83,7 +83,7 @@ characters:
     sees: [door]
     greeting: Mind the boots. They're drying.
     returning_greeting: Still not drowned, {name}? Good.
-    cannot: Not me. I only work the ferry.
+    cannot: Not tonight. I'm not stirring from this fire.
     no_answer: Couldn't tell you. The river never brought word of it.
     samples:
       - caller: Fine evening!

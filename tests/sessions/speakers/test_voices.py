@@ -338,3 +338,12 @@ async def test_a_voice_stored_with_one_vector_and_no_owner_is_still_recognised(t
         assert line.values("voice.matched", "caller") == ["Ada"]
         await line.send("voice.forget")
         assert not shared["people"].directory.people
+
+
+@on_virtual_clock
+async def test_an_update_can_go_back_to_the_agents_own_voice():
+    async with dial({"instructions": "Hi.", "voice": "high"}, voice="low") as line:
+        await line.ask("Hello")
+        await line.send("session.update", voice="default")
+        await line.ask("Hello")
+        assert line.values("reply.started", "voice") == ["low", "high"]

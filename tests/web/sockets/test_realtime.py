@@ -1,111 +1,29 @@
-"""`/v1/realtime` through OpenAI's own SDK. Every event is checked against the SDK's types."""
+"""`/v1/realtime` through OpenAI's own SDK."""
 
-import asyncio
 import base64
 import json
 import random
-import re
-from contextlib import asynccontextmanager
 
 import numpy as np
 import openai
 import pytest
 import websockets
-from openai.types.realtime import ClientSecretCreateResponse, RealtimeServerEvent
-from pydantic import TypeAdapter
+from openai.types.realtime import ClientSecretCreateResponse
 
-from agent.audio.pcm import Sound, decode, encode
+from agent.audio.pcm import decode, encode
 from agent.errors import NamedError
 from tests.support import malformed
-from tests.support.fakes import fake_stack, speech
-from tests.support.line import SELL_ALE, SHOP
-from tests.support.servers import app_server
-
-EVENT = TypeAdapter(RealtimeServerEvent)
-KEY = "a-key"
-SELL = {"type": "function", "name": "sell", **SHOP["actions"]["sell"]}
-STORY = "Once there was a miller. He had three sons. They all went to sea."
-PUSH_TO_TALK = {"input": {"turn_detection": None}}
-WEATHER = {
-    "type": "function",
-    "name": "get_weather_for",
-    "description": "Get the current weather in a city.",
-    "parameters": {
-        "type": "object",
-        "properties": {"city": {"enum": ["Paris", "Rome"]}},
-        "required": ["city"],
-    },
-}
-
-
-class Client:
-    def __init__(self, connection):
-        self.connection, self.events = connection, []
-
-    async def send(self, type, **fields):
-        await self.connection.send({"type": type, **fields})
-
-    async def until(self, type):
-        while True:
-            event = json.loads(await self.connection.recv_bytes())
-            if not event["type"].startswith("antiphon."):
-                EVENT.validate_python(event)
-            self.events.append(event)
-            if event["type"] == type:
-                return event
-            assert event["type"] != "error", event
-
-    async def update(self, **session):
-        await self.send("session.update", session={"type": "realtime", **session})
-        return (await self.until("session.updated"))["session"]
-
-    async def add(self, text, **fields):
-        content = [{"type": "input_text", "text": text}]
-        item = {"type": "message", "role": "user", "content": content}
-        await self.send("conversation.item.create", item=item, **fields)
-        return (await self.until("conversation.item.done"))["item"]["id"]
-
-    async def respond(self, **response):
-        await self.send("response.create", response=response)
-        return (await self.until("response.done"))["response"]
-
-    async def speak(self, samples, encoding="pcm16", rate=24_000, live=False):
-        for start in range(0, len(samples), rate // 25):
-            audio = base64.b64encode(encode(samples[start : start + rate // 25], encoding)).decode()
-            await self.send("input_audio_buffer.append", audio=audio)
-            await asyncio.sleep(0.04 * live)
-
-    def kinds(self, since=0):
-        return list(dict.fromkeys(event["type"] for event in self.events[since:]))
-
-
-@asynccontextmanager
-async def realtime(url, key=KEY, **options):
-    sdk = openai.AsyncOpenAI(base_url=f"{url}/v1", api_key=key)
-    async with sdk, sdk.realtime.connect(model="gpt-realtime", **options) as connection:
-        client = Client(connection)
-        client.session = (await client.until("session.created"))["session"]
-        yield client
-
-
-@pytest.fixture
-async def server():
-    async with app_server(await fake_stack(), api_key=KEY, max_messages_per_s=1e6) as server:
-        server.llm = server.service.stack.llm
-        server.said = lambda: [
-            re.sub(r"\(Reply to them .*\n", "", each.content) for each in server.llm.prompts[-1][1:]
-        ]
-        yield server
-
-
-def fake(text, then_s=0):
-    samples = np.pad(decode(speech(text), "pcm16"), (0, int(then_s * 16_000)))
-    return Sound(samples, 16_000).at_rate(24_000)
-
-
-def heard(client):
-    kind = "conversation.item.input_audio_transcription.completed"
-    return [event["transcript"] for event in client.events if event["type"] == kind]
+from tests.support.realtime import (
+    EVENT,
+    KEY,
+    PUSH_TO_TALK,
+    SELL,
+    STORY,
+    WEATHER,
+    fake,
+    heard,
+    realtime,
+)
 
 
 async def test_a_spoken_conversation_with_a_function_call_and_a_barge_in(real_server, recording):
@@ -199,67 +117,6 @@ async def test_a_commit_alone_starts_no_response(server):
     assert response["metadata"] == {"client_event_id": "7"} and len(server.said()) == 1
     assert response["output"][0]["content"][0]["type"] == "output_text"
     assert "stew" not in server.said()[0] and "response.output_audio.delta" not in client.kinds()
-
-
-async def test_a_function_call_waits_for_the_client_and_follows_tool_choice(server):
-    async with realtime(server.url) as client:
-        await client.update(tools=[SELL], output_modalities=["text"], instructions="Be a barman.")
-        server.llm.answer = SELL_ALE
-        await client.add("That ale will do.")
-        (call,) = (await client.respond(tool_choice={"type": "function", "name": "sell"}))["output"]
-        assert server.llm.schemas[-1]["properties"]["kind"]["enum"] == ["now"]
-        output = {"type": "function_call_output", "call_id": call["call_id"], "output": "sold"}
-        await client.send("conversation.item.create", item=output)
-        server.llm.answer = {"reply": "Enjoy."}
-        await client.respond(tool_choice="none", instructions="Be curt.")
-        assert server.llm.prompts[-1][0].content.startswith("Be curt.")
-        assert "(sell returned: sold)" in server.said()[-1].splitlines()
-        server.llm.answer = "Not JSON."
-        await client.send("response.create")
-        failed = (await client.until("response.done"))["response"]
-    assert (failed["status"], failed["output"]) == ("failed", [])
-    assert failed["status_details"]["error"]["code"] == "bad_model_output"
-    assert "Be a barman." in server.llm.readings[-1][0].content
-
-
-async def test_calls_come_together_unless_the_client_forbids_it(server):
-    async with realtime(server.url) as client:
-        await client.update(tools=[SELL], output_modalities=["text"])
-        server.llm.answer = {"label": 'now sell(item="ale") x2'}
-        await client.add("Two ales.")
-        one, other = (await client.respond())["output"]
-        assert one["name"] == other["name"] == "sell" and one["call_id"] != other["call_id"]
-        done = [e for e in client.events if e["type"] == "response.function_call_arguments.done"]
-        assert [event["output_index"] for event in done] == [0, 1]
-        server.llm.answer = SELL_ALE
-        assert len((await client.respond(parallel_tool_calls=False))["output"]) == 1
-
-
-async def test_a_tool_may_follow_a_result_and_the_reader_sees_the_instructions(server):
-    def tool(name, /, **properties):
-        parameters = {"type": "object", "properties": properties, "required": list(properties)}
-        return {"type": "function", "name": name, "parameters": parameters}
-
-    async def after(call, output, label):
-        item = {"type": "function_call_output", "call_id": call["call_id"], "output": output}
-        await client.send("conversation.item.create", item=item)
-        server.llm.answer = {"label": label, "reply": "It is gone."}
-        return (await client.respond())["output"]
-
-    policy, text = "Find an account before you delete it.", {"type": "string"}
-    tools = [tool("find_account", name=text), tool("delete_account", id=text)]
-    async with realtime(server.url) as client:
-        await client.update(tools=tools, output_modalities=["text"], instructions=policy)
-        server.llm.answer = {"label": 'question delete_account(id="my")', "reply": "Ask me."}
-        await client.add("How do I delete my account?")
-        assert [each["type"] for each in (await client.respond())["output"]] == ["message"]
-        server.llm.answer = {"label": 'question find_account(name="Ada")'}
-        await client.add("Is there one for Ada? Then delete it.")
-        (found,) = (await client.respond())["output"]
-        (deleted,) = await after(found, '{"id": "k7"}', 'now delete_account(id="k7")')
-        assert (deleted["name"], deleted["arguments"]) == ("delete_account", '{"id": "k7"}')
-        (said,) = await after(deleted, "done", 'now delete_account(id="k7")')
-    assert said["type"] == "message" and policy in server.llm.readings[-1][0].content
 
 
 async def test_cancel_truncate_insert_and_delete_change_what_the_model_reads(server):

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from pydantic_core import from_json
 from starlette.websockets import WebSocket
 
+from agent.audio.pcm import InputFormat, OutputFormat
 from agent.characters.state.values import as_text
 from agent.errors import NamedError
 from sessions.client_control import ClientControl
@@ -45,7 +46,7 @@ APPEND_SLICE = 1 << 18  # of base64
 _AUDIO_OPENS = re.compile(r'"audio"\s*:\s*"')
 
 
-class _Event(BaseModel):
+class ClientEvent(BaseModel):
     """The fields of every client event, together."""
 
     type: Id
@@ -60,7 +61,7 @@ class _Event(BaseModel):
 
 
 async def realtime(socket: WebSocket) -> None:
-    await _Realtime(socket).serve()
+    await Realtime(socket).serve()
 
 
 def _check_size(text: str, limit: int) -> None:
@@ -73,7 +74,7 @@ def _check_size(text: str, limit: int) -> None:
         raise NamedError("message_too_large", f"Apart from audio, an event may be {limit} bytes.")
 
 
-class _Realtime(Connection):
+class Realtime(Connection):
     def __init__(self, socket: WebSocket) -> None:
         super().__init__(socket)
         self.subprotocol = "realtime" if "realtime" in socket.scope["subprotocols"] else None
@@ -84,6 +85,12 @@ class _Realtime(Connection):
         self._received_s = 0.0
 
     async def begin(self) -> None:
+        if "call_id" in self.socket.query_params:
+            raise NamedError("forbidden", "A WebRTC call cannot be joined over a WebSocket.")
+        await self.start({})
+
+    async def start(self, session: dict[str, Any]) -> None:
+        """`session` goes over what a client secret carries."""
         credential = credential_of(self.socket)
         permissions = self.service.access.permissions(credential)
         start = commands.Start(agent={"instructions": DEFAULT_INSTRUCTIONS})
@@ -92,8 +99,12 @@ class _Realtime(Connection):
         preset = None
         if credential and credential.startswith(TOKEN_PREFIX):
             preset = await get_preset(self.service.database, credential)
-        await self._apply(self._options.updated(from_json(preset or "{}")), is_first=True)
+        options = self._options.updated(from_json(preset or "{}")).updated(session)
+        await self._apply(options, is_first=True)
         self._tell("session.created", session=self._shown_session())
+
+    def formats(self, options: SessionOptions) -> tuple[InputFormat, OutputFormat]:
+        return options.formats
 
     def frames_of(self, seq: int, event: Event) -> Iterator[Frame]:
         return map(as_text, self._translator.translate(event))
@@ -108,14 +119,14 @@ class _Realtime(Connection):
                 own = fields | {"type": fields["type"].removeprefix("antiphon.")}
                 await self.handle(parse_command(own, self.service.settings))
             else:
-                await self._carry_out(checked(_Event, fields))
+                await self.carry_out(checked(ClientEvent, fields))
         except NamedError as error:
             if self.is_fatal(error):
                 raise
             param, cause = getattr(error, "param", None), fields.get("event_id")
             self.outbox.put(Told(error_of(error.code, error.message, param, cause)))
 
-    async def _carry_out(self, event: _Event) -> None:
+    async def carry_out(self, event: ClientEvent) -> None:
         match event.type:
             case "session.update":
                 await self._apply(self._options.updated(event.session))
@@ -156,7 +167,7 @@ class _Realtime(Connection):
         agent, voice = await options.resolved(stack)
 
         def hearing(each: SessionOptions) -> tuple[Any, ...]:
-            return each.formats, each.turns(defaults), not each.audio.input.turn_detection
+            return self.formats(each), each.turns(defaults), not each.audio.input.turn_detection
 
         if is_first or hearing(options) != hearing(old):
             (audio_in, audio_out), turns, manual = hearing(options)
@@ -178,10 +189,13 @@ class _Realtime(Connection):
         except ValueError:
             raise Refusal("invalid_value", "The audio must be base64.", "audio") from None
         for audio in slices:
-            self._received_s += self._session.audio_in.seconds_in(len(audio))
-            await self.handle(commands.Audio(data=audio))
+            await self.append(audio)
 
-    async def _create_item(self, event: _Event) -> None:
+    async def append(self, audio: bytes) -> None:
+        self._received_s += self._session.audio_in.seconds_in(len(audio))
+        await self.hear(audio)
+
+    async def _create_item(self, event: ClientEvent) -> None:
         await self._control.settle()
         await asyncio.sleep(0)  # so that the turns before it have become items
         item, entry = self._items.read(event.item)
