@@ -53,9 +53,9 @@ def main(
     for first in range(0, turns, TURNS_IN_A_CALL):
         for url in urls:
             waits[url] += asyncio.run(call(url, start, rows[first : first + TURNS_IN_A_CALL]))
-    figures = []
+    figures, worst = [], 1000 * MISSED_AFTER_S  # which a turn that failed counts as
     for url, each in waits.items():
-        figures.append(np.percentile([ms for ms in each if 0 < ms < np.inf], [50, 95]))
+        figures.append(np.percentile([ms if 0 < ms < np.inf else worst for ms in each], [50, 95]))
         print(
             f"{url}: median {figures[-1][0]:.0f} ms, p95 {figures[-1][1]:.0f} ms, "
             f"{sum(ms <= 0 for ms in each)} cut off, {each.count(np.inf)} missed"

@@ -80,7 +80,9 @@ def first_sound(folder: Path, turns: int = 12, url: str = URL) -> None:
         for way in (over_websocket, over_webrtc)[:: 1 if number % 2 else -1]:
             waits[way.__name__].append(1000 * asyncio.run(way(url, pcm)))
     for name, each in waits.items():
-        print(f"{name}: median {np.median(each[1:]):.0f} ms of {np.round(each[1:])}")
+        print(f"{name}: median {np.median(each[1:]):.0f} ms")
+    later = np.subtract(waits["over_webrtc"], waits["over_websocket"])[1:]
+    print(f"WebRTC is later by {np.median(later):.0f} ms, at the median of the same clips")
 
 
 @app.command()

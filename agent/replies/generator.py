@@ -16,8 +16,8 @@ from agent.conversation.history import ActionResult, CallerTurn
 from agent.deciding.plan import Kind, Plan, Reading
 from agent.recall.memories import name_in
 from agent.recall.recaller import STANDS_ALONE
+from agent.replies.brief import Brief
 from agent.replies.outcomes import Outcome, cue_for, lines_for, only_authors
-from agent.replies.prompt import Brief
 from agent.replies.speaker import Speaker
 from agent.replies.trace import Trace
 from agent.runtime.scheduler import Ticket

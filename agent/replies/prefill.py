@@ -18,8 +18,9 @@ from agent.engines.base import Message, PlainChatModel
 from agent.errors import NamedError
 from agent.recall.memories import name_prompt
 from agent.replies import cue_prompt
+from agent.replies.brief import Brief
 from agent.replies.outcomes import granted
-from agent.replies.prompt import Brief, messages
+from agent.replies.prompt import messages
 from agent.runtime.scheduler import Priority, Ticket
 from agent.stack import Stack
 from agent.voices.casting import person_prompt

@@ -17,8 +17,8 @@ from agent.characters.state.values import as_text
 from agent.conversation.history import older_half
 from agent.engines.base import ChatModel, PlainChatModel, PromptTooLong
 from agent.replies import prompt
+from agent.replies.brief import Brief
 from agent.replies.json_stream import speech_in
-from agent.replies.prompt import Brief
 from agent.replies.speech_filter import INVENTED_NUMBER, SpeechFilter
 from agent.replies.trace import Trace
 from agent.runtime.scheduler import Ticket

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from agent.characters.state.values import as_text
 from agent.conversation.history import ActionResult, CharacterTurn
 from agent.deciding.values.numbers import read_numbers
-from agent.replies.prompt import CANNOT, NOTES, UNKNOWN, Brief, messages
+from agent.replies.brief import Brief
+from agent.replies.prompt import CANNOT, NOTES, UNKNOWN, messages
 from agent.text.clauses import ends_sentence, sentences_of
 from agent.text.turn_phrases import words_in
 

@@ -15,7 +15,7 @@ from typing import Any
 
 from agent.characters.files.definition import AgentDefinition
 from agent.characters.state.effects import expression_in
-from agent.characters.state.jsonpath import StateQueries, literals_in, places_read_by
+from agent.characters.state.jsonpath import StateQueries, compares_only, literals_in, places_read_by
 from agent.characters.state.values import ABSENT, Place, value_at, with_value
 
 MAX_TRIED = 4096  # states, for one line. Beyond this it counts as reached
@@ -80,12 +80,11 @@ def _may_hold(step: Step, state: dict[str, Any], writes: Sequence[tuple[Place, A
         return False
     places = sorted({place for test in step.tests for place in places_read_by(test)})
     named = [value for test in step.tests for value in literals_in(test)]
-    if any(
-        re.search(r"[\[(*]", re.sub(r"(?<!\w)\(|\"[^\"]*\"", "", t)) for t in step.tests
-    ) and any(
-        place[: len(to)] == to or to[: len(place)] == place for place in places for to, _ in writes
-    ):
-        return True  # it looks into a list that changes
+    is_plain = all(map(compares_only, step.tests))
+    for place, (to, _) in itertools.product(places, writes):
+        is_inside = len(to) > len(place) and to[: len(place)] == place
+        if is_inside or (not is_plain and place[: len(to)] == to):
+            return True  # a list or an object that changes may hold anything
     choices = [list(_values(place, state, writes, named)) for place in places]
     if math.prod(map(len, choices)) > MAX_TRIED:
         return True

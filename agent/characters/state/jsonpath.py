@@ -14,7 +14,12 @@ from jsonpath_rfc9535 import filter_expressions as expressions
 from jsonpath_rfc9535.function_extensions import Match
 from jsonpath_rfc9535.function_extensions._pattern import map_re
 from jsonpath_rfc9535.segments import JSONPathChildSegment
-from jsonpath_rfc9535.selectors import FilterSelector, NameSelector, WildcardSelector
+from jsonpath_rfc9535.selectors import (
+    FilterSelector,
+    JSONPathSelector,
+    NameSelector,
+    WildcardSelector,
+)
 
 from agent.errors import NamedError
 
@@ -139,6 +144,13 @@ def compile_test(test: str) -> FilterSelector:
 
 def names_in(parsed: JSONPathQuery | FilterSelector) -> list[str]:
     return [part.name for part in _parts(parsed) if isinstance(part, NameSelector)]
+
+
+def compares_only(test: str) -> bool:
+    """Whether it has no function, and looks into no list."""
+    _, *parts = _parts(compile_test(test))
+    looking = (expressions.FunctionExtension, JSONPathSelector)
+    return all(isinstance(each, NameSelector) for each in parts if isinstance(each, looking))
 
 
 def literals_in(test: str) -> list[Any]:

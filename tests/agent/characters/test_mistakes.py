@@ -71,6 +71,7 @@ topics:
         ("beats: [{when: $.lit, say: A.}]", "unless the game changes lit"),
         ("beats: [{when: $.trust < -40 && $.stage == 'two', say: A.}]", None),
         ("beats: [{when: $.b, say: B.}, {when: $.trust < 1, say: A., set: {b: true}}]", None),
+        ("beats: [{when: 'length($.stage) == 3 && $.trust < 0', say: A.}]", None),
         ("cast: {topics: {hi: {say: Hi., set: {trust: = state.trsut}}}}", "no 'trsut'"),
     ],
 )  # fmt: skip
