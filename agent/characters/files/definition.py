@@ -183,7 +183,7 @@ class CharacterDefinition(Part):
     knowledge: list[Source] = Field([], max_length=1000)
     no_answer: Line | None = None  # to a question that the knowledge does not cover
     fallback: Line | None = None  # when none of the model's words may be spoken
-    cannot: Line | None = None  # to an order that no action does
+    cannot: Line | Literal[""] | None = None  # to an order that no action does. Empty: improvised
     improvise: bool = True
     topics: dict[Name, Topic] = Field({}, max_length=MAX_TOPICS)
     beats: list[Beat] = Field([], max_length=MAX_BEATS)

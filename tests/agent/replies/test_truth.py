@@ -42,6 +42,19 @@ async def test_an_order_that_is_not_done_gets_a_written_line(label, said):
         assert await tell(line, label) == said
 
 
+@pytest.mark.parametrize(
+    ("cannot", "label", "written", "said"),
+    [("Never.", "chat", "Cannot.", "Never."), ("", "now write_poem()", "Roses.", "Roses.")],
+)
+@on_virtual_clock
+async def test_the_speaker_may_hand_an_order_to_cannot_and_an_empty_one_hands_it_back(
+    cannot, label, written, said
+):
+    async with dial(inn() | {"cannot": cannot}, audio_out=None) as line:
+        writing(line, written, label=label)
+        assert (await line.ask("See to it."))["text"] == said
+
+
 @on_virtual_clock
 async def test_an_old_story_leaves_the_prompt_when_the_state_replaces_it():
     knowledge = [
