@@ -166,7 +166,9 @@ def _history(brief: Brief) -> Iterator[Entry]:
 
     for entry, after in itertools.pairwise([*without_floods(context.history), None]):
         record = context.records.get(entry.id) if isinstance(entry, ActionCall) else None
-        if isinstance(entry, CallerTurn) and is_shown(after):
+        if isinstance(entry, CallerTurn) and (
+            isinstance(after, CallerTurn | None) or is_shown(after)
+        ):
             yield CallerTurn(f"{note}\n{lead}{entry.text}")
         elif isinstance(entry, CallerTurn) and not is_unanswered(entry, after):
             yield CallerTurn(f"(Earlier they said: {as_text(entry.text)})")

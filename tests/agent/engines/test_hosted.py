@@ -42,7 +42,7 @@ async def test_the_server_starts_and_holds_a_turn(name):
             await (stack := Stack(fakes.vad, fakes.asr, llm, fakes.tts, fakes.embedder)).start()
             assert bool(llm.notice) == (name == "Anthropic")
             server.requests.clear()
-            async with dial(SHOP, stack=stack, audio_out=None) as line:
+            async with dial(SHOP | {"cannot": ""}, stack=stack, audio_out=None) as line:
                 assert (await line.ask("Could you sing?"))["text"] == "Hello."
             formats = [each.get("response_format") for each in server.requests]
             assert llm.notice or all(each["json_schema"]["strict"] for each in formats)

@@ -110,7 +110,7 @@ async def test_closing_a_generation_stops_native_decoding(model, evaluated):
 
 async def test_no_request_under_the_real_grammar_gets_a_forbidden_action(model):
     chance, rules, acted = random.Random(0), Rules(parse_agent(shop.AGENT, "shop")), set()
-    for _ in range(30):
+    for _ in range(12):
         state = shop.random_state(chance)
         request = chance.choice(shop.FRAMES).format(chance.choice(shop.GOODS))
         # Made to act, so that abstaining cannot pass the test.

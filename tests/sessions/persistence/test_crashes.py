@@ -22,7 +22,7 @@ STOCK = [{"name": "ale", "price": 3}, {"name": "stew", "price": 4}]
 
 @pytest.mark.slow
 async def test_kills_lose_no_turn_or_memory_and_double_no_action(tmp_path, pytestconfig):
-    settings = {"port": free_port(), "turns": {"next_action_ms": 50}}
+    settings = {"port": free_port(), "turns": {"next_action_ms": 50, "answer_wait_ms": 50}}
     url, is_over, opened = f"http://127.0.0.1:{settings['port']}", False, []
     agent = inn(examples=["An ale."]) | {"memory": True, "state": {"gold": 9, "stock": STOCK}}
 
