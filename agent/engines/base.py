@@ -215,8 +215,8 @@ class PlainChatModel(ChatModel):
     @abstractmethod
     def write(
         self, messages: Sequence[Message], max_chars: int, ticket: Ticket, *, greedy: bool = False
-    ) -> AsyncGenerator[str]:
-        """Pieces of one paragraph of speech."""
+    ) -> AsyncGenerator[Token]:
+        """One paragraph of speech."""
 
 
 @dataclass(frozen=True)

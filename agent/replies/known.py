@@ -32,6 +32,13 @@ def lore_in_view(brief: Brief) -> list[Sentence]:
     return [sentence for source in sources for sentence in split(source.text, source.title)]
 
 
+def looked_up(brief: Brief) -> list[Passage]:
+    """The passages that are not in view already. The best is last, where it is heeded most."""
+    in_view = " ".join(each.text for each in lore_in_view(brief))
+    passages = (each for each in brief.recalled.passages if each.text not in in_view)
+    return sorted(passages, key=lambda each: each.score)
+
+
 def unlocked_lore(brief: Brief) -> list[Source]:
     """Those that the state has unlocked, the later in the file first, as far as they fit."""
     sources: list[Source] = []

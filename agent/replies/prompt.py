@@ -21,9 +21,10 @@ from agent.conversation.history import (
 from agent.conversation.records import Status
 from agent.conversation.state_view import baseline_for, changes, divided, narrowed
 from agent.engines.base import Message
+from agent.recall.recaller import STANDS_ALONE
 from agent.replies import cue_prompt
 from agent.replies.brief import Brief
-from agent.replies.known import learnt, lore_in_view, quoted, unlocked_lore
+from agent.replies.known import learnt, looked_up, lore_in_view, quoted, unlocked_lore
 from agent.text.clauses import ends_question, sentences_of
 from agent.text.languages import language_name
 
@@ -131,6 +132,13 @@ def asking_for_fields(brief: Brief) -> Cue:
     return cue("fields", fields=". ".join(fields))
 
 
+def may_not_know(brief: Brief) -> bool:
+    """Beside a passage that fits the question well, `OR_UNKNOWN` would be heeded too often."""
+    is_asked = brief.is_question and not (brief.cues or brief.said)
+    is_found = any(each.score >= STANDS_ALONE for each in looked_up(brief))
+    return is_asked and _keeps_to_facts(brief.context) and not is_found
+
+
 def _keeps_to_actions(context: Context) -> bool:
     character = context.character
     return bool(character.actions if character.cannot is None else character.cannot)
@@ -233,9 +241,7 @@ def _facts(brief: Brief) -> Iterator[str]:
     if large and context.trigger.text:
         part = narrowed(large, " ".join([*said[-1:], context.trigger.text]))
         yield f"(A part of how things stand: {as_text(part)})"
-    in_view = " ".join(each.text for each in lore_in_view(brief))
-    passages = [each for each in recalled.passages if each.text not in in_view]
-    passages.sort(key=lambda each: each.score)  # the last is heeded most
+    passages = looked_up(brief)
     secrets = " ".join(" ".join(each.text for each in unlocked_lore(brief)).split())
     others = [each for each in passages if each.text not in secrets]
     yield from (with_player(line, name) for line in quoted(others, "\n> "))
@@ -253,8 +259,7 @@ def _facts(brief: Brief) -> Iterator[str]:
         any(m.kind == "told" for m in recalled.memories),
     )
     last = ONLY_TALK if context.character.actions and is_talk else BRIEFLY
-    # Not in the history, where it would seem ignored. Beside a quotation it is heeded too well.
-    if is_talk and brief.is_question and _keeps_to_facts(context) and not passages:
+    if may_not_know(brief):  # not in the history, where it would seem ignored
         last = last.replace(".", OR_UNKNOWN, 1)
     yield f"({USE_TOLD} {last[1:]}" if is_told else last
 

@@ -15,7 +15,7 @@ from agent.characters.rules.moves import closed_object
 from agent.characters.schemas.schema import bad_output, checked_json
 from agent.characters.state.values import as_text
 from agent.conversation.history import older_half
-from agent.engines.base import ChatModel, PlainChatModel, PromptTooLong
+from agent.engines.base import ChatModel, PlainChatModel, PromptTooLong, Token
 from agent.replies import prompt
 from agent.replies.brief import Brief
 from agent.replies.json_stream import speech_in
@@ -28,6 +28,7 @@ from agent.text.clauses import ClauseSplitter
 MAX_SPEECH_CHARS = 400
 MAX_FIELDS_BYTES = 8_000  # they have to fit in one event
 FIRST_CLAUSE_S = 0.2  # after this long, a slow model's first words are spoken as they are
+MOST_DOUBT = 0.15  # the probability of `UNKNOWN`, above which an answer is mostly made up
 SPEECH = closed_object(
     {SPEECH_KEY: {"type": "string", "minLength": 1, "maxLength": MAX_SPEECH_CHARS}}
 )
@@ -110,7 +111,8 @@ class Speaker:
             if schema is not SPEECH:
                 answer = llm.generate(chat, schema, ticket, greedy=greedy)
             elif isinstance(llm, PlainChatModel):
-                answer = llm.write(chat, MAX_SPEECH_CHARS, ticket, greedy=greedy)
+                tokens = llm.write(chat, MAX_SPEECH_CHARS, ticket, greedy=greedy)
+                answer = _unless_in_doubt(tokens, prompt.may_not_know(brief))
             else:
                 answer = speech_in(llm.generate(chat, schema, ticket, greedy=greedy), schema)
             self._trace.prompt = chat
@@ -124,3 +126,15 @@ class Speaker:
                     self.forgotten = 0  # the history was not the cause, so it is kept
                     raise
                 self.forgotten += older_half(context.history)
+
+
+async def _unless_in_doubt(tokens: AsyncGenerator[Token], may_doubt: bool) -> AsyncGenerator[str]:
+    """A model that thinks of saying that it was not told is taken at that thought."""
+    async with aclosing(tokens):
+        async for token in tokens:
+            rivals = token.probabilities.items() if may_doubt else ()
+            if sum(p for text, p in rivals if text.strip() == prompt.UNKNOWN[:-1]) > MOST_DOUBT:
+                yield prompt.UNKNOWN
+                return
+            may_doubt &= not token.text
+            yield token.text

@@ -67,7 +67,7 @@ async def test_the_converted_model_knows_things(model):
     ["The capital of France?", "List five fruits, one to a line.", "Write *sighs* (sadly)."],
 )
 async def test_plain_speech_is_one_paragraph_with_no_stage_directions(model, asked):
-    text = "".join([p async for p in model.write([Message("user", asked)], 80, Ticket("a"))])
+    text = "".join([t.text async for t in model.write([Message("user", asked)], 80, Ticket("a"))])
     assert 0 < len(text.strip()) <= 82 and not set("\n(*[{") & set(text.strip())
     assert ("Paris" in text) == ("France" in asked)
 

@@ -4,6 +4,8 @@ import asyncio
 
 import pytest
 
+from agent.engines.base import PlainChatModel, Token
+from tests.support.fakes import FakeChat
 from tests.support.inn import calls, inn, tell
 from tests.support.line import PLAIN, SHOP, dial
 from tests.support.virtual_time import on_virtual_clock
@@ -77,6 +79,29 @@ async def test_what_it_was_not_told_gets_the_authors_line(tries):
     async with dial(agent, audio_out=None) as line:
         writing(line, *tries)
         assert (await line.ask("How many?"))["text"] == "No idea."
+
+
+class Doubting(FakeChat, PlainChatModel):
+    def __init__(self, doubt):
+        super().__init__()
+        self.doubt = doubt
+
+    async def write(self, messages, max_chars, ticket, *, greedy=False):
+        yield Token("")
+        yield Token("Tom", {"Tom": 0.6, "Unknown": self.doubt})
+        yield Token(".", {".": 0.5, "Unknown": 0.5})
+
+
+@pytest.mark.parametrize(
+    ("heard", "doubt", "said"),
+    [("Who fed them?", 0.3, "No idea."), ("Who fed them?", 0.05, "Tom."), ("I see.", 0.3, "Tom.")],
+)
+@on_virtual_clock
+async def test_an_answer_is_not_said_if_the_model_doubts_that_it_was_told(heard, doubt, said):
+    agent = PLAIN | {"no_answer": "No idea.", "knowledge": [{"text": "He kept cats."}]}
+    async with dial(agent, audio_out=None) as line:
+        line.stack.llm = Doubting(doubt)
+        assert (await line.ask(heard))["text"] == said
 
 
 @pytest.mark.parametrize(

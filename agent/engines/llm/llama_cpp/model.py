@@ -147,13 +147,13 @@ class EmbeddedLlama(Threaded, PlainChatModel, CompletionModel):
                 grammar = compile_grammar(schema)
             except ValueError as error:  # of a value from the state
                 raise NamedError("invalid_schema", f"With this state, {error}.") from None
-            return self._answer(messages, grammar, ticket, greedy)
+            return (token.text for token in self._answer(messages, grammar, ticket, greedy))
 
         return self.worker.stream(ticket, decode)
 
     def write(
         self, messages: Sequence[Message], max_chars: int, ticket: Ticket, *, greedy: bool = False
-    ) -> AsyncGenerator[str]:
+    ) -> AsyncGenerator[Token]:
         grammar = LLMatcher.grammar_from_regex(PARAGRAPH.format(more=max_chars - 1))
         return self.worker.stream(ticket, lambda: self._answer(messages, grammar, ticket, greedy))
 
@@ -218,11 +218,10 @@ class EmbeddedLlama(Threaded, PlainChatModel, CompletionModel):
 
     def _answer(
         self, messages: Sequence[Message], grammar: str, ticket: Ticket, greedy: bool
-    ) -> Iterator[str]:
+    ) -> Iterator[Token]:
         sampler = Sampler(0 if greedy else self._options.temperature)
         key = cache_key(messages, ticket)
-        tokens = self._decode(key, self.prompter.chat(messages), grammar, ticket, sampler)
-        return (token.text for token in tokens)
+        return self._decode(key, self.prompter.chat(messages), grammar, ticket, sampler)
 
     def _decode(
         self,
