@@ -5,7 +5,8 @@ Held to the legal values, a model would turn wine that is too dear into ale.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+import string
+from collections.abc import Collection, Iterator, Sequence
 
 from agent.characters.files.definition import MAX_ACTIONS
 from agent.characters.rules.moves import Move, closed_object
@@ -17,10 +18,11 @@ from agent.deciding.plan import Kind
 from agent.deciding.slots import Slot, lacks_values, slots_of
 
 KIND, CALLS = "kind", "calls"
+LETTERS = string.ascii_letters + "_"
 MAX_DEPTH = 4  # of a value that is a list or an object
 
 _VALUES = r"""
-made-up ::= [a-zA-Z] [a-zA-Z_]{0,24} "()"
+word ::= [a-zA-Z_]{0,24}
 count ::= " x" [1-9] [0-9]{0,2}
 text ::= "\"" ([^"\\\n\r\t] | "\\" ["\\n])* "\""
 number ::= "-"? ("0" | [1-9] [0-9]{0,15}) ("." [0-9]{1,9})?
@@ -70,6 +72,8 @@ def grammar(
     if calls and not named:  # a model may well leave out the word for a request
         kinds += f' | " " ({" | ".join(calls)}) ("; " calls)?'
     tags = ['"#" [a-z] [a-z_]{0,30}', *(as_text(tag(name)) for name in topics)]
+    # Free to give no value, a model leaves out one that the label's address has named.
+    needy = [move.name for move in moves if _needs_values(move)] if named else []
     rules = [
         "root ::= label",  # llguidance cannot backtrack between the parts of the root
         f'label ::= ({kinds}) "\\n"',
@@ -77,6 +81,7 @@ def grammar(
         f'more ::= ("; " "now "? call){{0,{MAX_ACTIONS}}}',
         f"call ::= {' | '.join(calls if context.trigger.must_act else [*calls, 'made-up'])}",
         *([f'topic ::= " " ({" | ".join(tags)})'] if topic else []),
+        f'made-up ::= ({" | ".join(_other_than(needy))}) "()"',
         *map(_call_rules, calls, moves),
     ]
     return "\n".join(rules) + _VALUES
@@ -95,10 +100,24 @@ def _call_rules(rule: str, move: Move) -> str:
         return f"{rule} ::= {as_text(f'{move.name}()')} {count}"
     values = (f'{as_text(f"{key(slot.name)}=")} ({_value(slot)} | "?")' for slot in slots)
     more = f'(", " {rule}-arg){{0,{len(slots) - 1}}}' if slots[1:] else ""
+    given = f"({rule}-arg {more})" + ("" if _needs_values(move) else "?")
     return (
-        f'{rule} ::= {as_text(f"{move.name}(")} ({rule}-arg {more})? ")" {count}\n'
+        f'{rule} ::= {as_text(f"{move.name}(")} {given} ")" {count}\n'
         f"{rule}-arg ::= {' | '.join(values)}"
     )
+
+
+def _needs_values(move: Move) -> bool:
+    return any(slot.required for slot in slots_of(move.conceivable))
+
+
+def _other_than(names: Collection[str]) -> Iterator[str]:
+    """The forms of any word but these. Flat, since llguidance limits how deep rules may nest."""
+    starts = {name[:at] for name in names for at in range(len(name) + 1)} | {""}
+    for start in sorted(each for each in starts if set(each) <= set(LETTERS)):
+        if free := "".join(each for each in LETTERS if start + each not in starts):
+            rest = f"[{free}] word" if start in ("", *names) else f"([{free}] word)?"
+            yield f'"{start}" {rest}' if start else rest
 
 
 def _value(slot: Slot) -> str:

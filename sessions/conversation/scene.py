@@ -113,12 +113,16 @@ class Scene:
         reading = await self._decider.read(context, turn.ticket, list(heard)) if is_needed else None
         label = (reading and reading.label) or Label(Kind.REMARK)
         floor = heard.get(label.to or "", floor)  # less sure than a name that opens the turn
+        calls = label.calls if label.kind is Kind.LATER else asked_for(label)
         able = [
             each
-            for call in (label.calls if label.kind is Kind.LATER else asked_for(label))
+            for call in calls
             for each in (floor, *turn.present)
             if call.name in each.rules.character.actions
         ]
+        # "Rupert, you are under arrest" is an order to whoever can arrest.
+        values = {str(value) for call in calls for value in call.values.values() if able}
+        called = [each for each in called if values.isdisjoint(names[each])]
         turn.character = who_answers(turn.present, floor, called, able)
         turn.why = (
             "The turn opens with their name." if called

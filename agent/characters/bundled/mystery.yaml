@@ -16,8 +16,8 @@ state: {clues: {}, trust: 0, accused: "", ending: ""}
 knowledge:
   - text: >-
       Sir Edmund Thorn was seventy, and a widower. Mrs Hale found him dead in the library at seven
-      this morning. She has been his housekeeper for nineteen years. His nephew Rupert lives in the
-      house. Doctor Lane was his doctor, and dined here last night.
+      this morning. Mrs Hale has kept house for Sir Edmund for nineteen years. His nephew Rupert lives
+      in the house. Doctor Lane was his doctor, and dined here last night.
 
 topics:
   cause_of_death:

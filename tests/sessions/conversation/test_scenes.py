@@ -181,6 +181,16 @@ async def test_one_reading_says_who_answers_and_what_they_do(text, label, who, s
 
 
 @on_virtual_clock
+async def test_an_order_about_the_one_who_is_called_goes_to_whoever_can_carry_it_out():
+    guest = {"properties": {"guest": {"enum": ["Tobin", "Nan"]}}, "required": ["guest"]}
+    agent = ROOM | {"actions": {"throw_out": {"parameters": guest, "say": "Out."}}}
+    async with dial(agent, audio_out=None) as line:
+        line.stack.llm.answer = {"label": 'now throw_out(guest="Tobin")', "reply": "Well."}
+        assert await answered_by(line, "Tobin, you are barred.") is None
+        assert line.values("action", "args") == [{"guest": "Tobin"}]
+
+
+@on_virtual_clock
 async def test_the_readers_text_only_grows_whoever_has_the_floor():
     async with dial(ROOM) as line:
         line.stack.llm.answer, line.stack.llm.readings = {"reply": "Quite so, I am sure."}, []
