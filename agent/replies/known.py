@@ -50,6 +50,16 @@ def unlocked_lore(brief: Brief) -> list[Source]:
     return sources
 
 
+def is_own_story(passage: Passage, brief: Brief) -> bool:
+    return passage.text in " ".join(" ".join(each.text for each in unlocked_lore(brief)).split())
+
+
+def asked_after(brief: Brief) -> list[str]:
+    """The written answer that a question follows. Unquoted, it does not count as known."""
+    key = brief.context.last_answer.story_key if brief.is_question else None
+    return [each.text for each in brief.answers if each.key == key][:1]
+
+
 def learnt(brief: Brief) -> Iterator[Entry]:
     """It changes during a call, so it comes after all that is the same for every call."""
     in_history = {e.story_key for e in brief.context.history if isinstance(e, CharacterTurn)}

@@ -24,7 +24,7 @@ from agent.engines.base import Message
 from agent.recall.recaller import STANDS_ALONE
 from agent.replies import cue_prompt
 from agent.replies.brief import Brief
-from agent.replies.known import learnt, looked_up, lore_in_view, quoted, unlocked_lore
+from agent.replies.known import asked_after, is_own_story, learnt, looked_up, lore_in_view, quoted
 from agent.text.clauses import ends_question, sentences_of
 from agent.text.languages import language_name
 
@@ -133,9 +133,11 @@ def asking_for_fields(brief: Brief) -> Cue:
 
 
 def may_not_know(brief: Brief) -> bool:
-    """Beside a passage that fits the question well, `OR_UNKNOWN` would be heeded too often."""
+    """Beside long lore, or a passage that fits well, `OR_UNKNOWN` would be heeded too often."""
     is_asked = brief.is_question and not (brief.cues or brief.said)
-    is_found = any(each.score >= STANDS_ALONE for each in looked_up(brief))
+    is_found = any(
+        each.score >= STANDS_ALONE or not is_own_story(each, brief) for each in looked_up(brief)
+    )
     return is_asked and _keeps_to_facts(brief.context) and not is_found
 
 
@@ -242,10 +244,9 @@ def _facts(brief: Brief) -> Iterator[str]:
         part = narrowed(large, " ".join([*said[-1:], context.trigger.text]))
         yield f"(A part of how things stand: {as_text(part)})"
     passages = looked_up(brief)
-    secrets = " ".join(" ".join(each.text for each in unlocked_lore(brief)).split())
-    others = [each for each in passages if each.text not in secrets]
+    others = [each for each in passages if not is_own_story(each, brief)]
     yield from (with_player(line, name) for line in quoted(others, "\n> "))
-    if told := [each.text for each in passages if each.text in secrets]:
+    if told := [*(each.text for each in passages if each not in others), *asked_after(brief)]:
         yield with_player("\n> ".join([OWN_STORY, *told]), name) + "\n"
     own = context.character.own_name
     if own and any(own in f"{each.title} {each.text}" for each in passages):

@@ -102,6 +102,15 @@ async def test_what_has_been_given_outlasts_the_connection(how):
 
 
 @on_virtual_clock
+async def test_a_written_answer_is_quoted_for_the_question_that_follows_it():
+    async with dial(WIDOW, audio_out=None) as line:
+        await tell(line, "question #will")
+        for is_quoted in (True, False):
+            await tell(line, "question #clinic")
+            assert (CLUE in line.stack.llm.prompts[-1][-1].content) == is_quoted
+
+
+@on_virtual_clock
 async def test_a_character_who_does_not_improvise_has_only_its_authors_lines():
     own = {"improvise": False, "no_answer": "No idea.", "fallback": "Quite.", "cannot": "Never."}
     async with dial(WIDOW | own, audio_out=None) as line:
