@@ -199,5 +199,6 @@ async def test_a_client_that_is_dropped_for_not_reading_is_logged_and_counted(ca
             async with wire(server, agent=PLAIN):
                 drop(*server.service.registry.calls.values())
                 await eventually(lambda: not server.server_state.connections)
-        assert b'errors_total{code="slow_client"} 2.0' in server.service.metrics.render()
+        counted = b'errors_total{code="slow_client"} 2.0'  # only once the call has been stored
+        await eventually(lambda: counted in server.service.metrics.render())
     assert [getattr(each, "code", None) for each in caplog.records].count("slow_client") == 2
