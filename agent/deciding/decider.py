@@ -36,7 +36,7 @@ LINES_BY_KIND = {
 TALKING = {
     "tell", "say", "speak", "talk", "chat", "explain", "describe", "repeat", "recite", "sing",
     "answer", "advise", "suggest", "recommend", "list", "guess", "translate", "introduce", "greet",
-    "ask", "about", "to",  # the last two begin an address that the grammar had no name for
+    "ask",
 }  # fmt: skip
 
 

@@ -36,7 +36,6 @@ async def test_a_line_about_a_deed_is_not_shown_as_the_speakers_own_words():
         (f"if {calls('ale')}", "I can't promise that. Ask me when it's time."),
         ("cancel", "There's nothing for me to take back."),
         ("now tell_joke()", "Hm."),
-        ("now about_the_miller()", "Hm."),
     ],
 )
 @on_virtual_clock
