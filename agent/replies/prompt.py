@@ -134,11 +134,9 @@ def asking_for_fields(brief: Brief) -> Cue:
 
 def may_not_know(brief: Brief) -> bool:
     """Beside long lore, or a passage that fits well, `OR_UNKNOWN` would be heeded too often."""
-    is_asked = brief.is_question and not (brief.cues or brief.said)
-    is_found = any(
-        each.score >= STANDS_ALONE or not is_own_story(each, brief) for each in looked_up(brief)
-    )
-    return is_asked and _keeps_to_facts(brief.context) and not is_found
+    if not brief.is_question or brief.cues or brief.said or not _keeps_to_facts(brief.context):
+        return False
+    return all(each.score < STANDS_ALONE and is_own_story(each, brief) for each in looked_up(brief))
 
 
 def _keeps_to_actions(context: Context) -> bool:
